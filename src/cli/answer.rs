@@ -1,0 +1,34 @@
+//! `approve` and `deny`.
+
+use anyhow::{Result, bail};
+
+use super::output::{only, plain};
+use crate::root::Root;
+use crate::setup::status::history;
+use crate::store::ApprovalState;
+use crate::wire::control::{self, Failure, NOT_FOR_AGENTS, Request};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The approval's id, or the start of it
+    id: String,
+}
+
+pub fn run(root: &Root, args: &Args, allow: bool) -> Result<()> {
+    let find = || only(history(root)?.approvals(&args.id, false, 2)?, "approval", &args.id);
+    // The daemon is asked even about an id that the database lacks: the disk may be full.
+    let approval = find();
+    let (id, fingerprint) =
+        approval.as_ref().map_or((args.id.clone(), None), |found| (found.id.clone(), Some(found.fingerprint.clone())));
+    match control::ask(root, Request::Answer { id, fingerprint, allow }) {
+        Ok(_) => {}
+        Err(Failure::Refused(why)) if why == NOT_FOR_AGENTS => bail!(why),
+        Err(failure) => match find()?.state {
+            ApprovalState::Pending => bail!(failure),
+            state => bail!("No longer pending: it ended as {}", state.label()),
+        },
+    }
+    let summary = approval.map(|found| format!(": {}", plain(found.report.summary))).unwrap_or_default();
+    tell!("{}{summary}.", if allow { "Allowed once" } else { "Blocked" });
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! `approvals`.
+
+use anyhow::Result;
+
+use super::output::{self, BOLD, CAUTION, DIM, field, paint, plain};
+use crate::root::Root;
+use crate::setup::status::history;
+use crate::store::{Approval, ApprovalState};
+use crate::text::{ago, left};
+use crate::wire::control::{self, Request, Response};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show this approval in full
+    id: Option<String>,
+    /// Include the approvals that have ended
+    #[arg(long)]
+    all: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(root: &Root, args: &Args) -> Result<()> {
+    let id = args.id.as_deref().unwrap_or_default();
+    let mut approvals = history(root)?.approvals(id, !args.all && args.id.is_none(), u32::MAX)?;
+    // The database keeps a shortened call; the reviewer needs the whole.
+    for approval in approvals.iter_mut().filter(|approval| approval.state == ApprovalState::Pending) {
+        if let Ok(Response::Call(call)) = control::ask(root, Request::Call { id: approval.id.clone() }) {
+            approval.call = call;
+        }
+    }
+    if args.id.is_some() {
+        let approval = output::only(approvals, "approval", id)?;
+        return if args.json { output::json(&approval) } else { show(&approval, usize::MAX) };
+    }
+    if args.json {
+        return output::json(&approvals);
+    }
+    for approval in &approvals {
+        if approval.state == ApprovalState::Pending {
+            show(approval, 1200)?;
+            say!("");
+        } else {
+            let Approval { id, state, created_at, report, .. } = approval;
+            say!("{}  {:>10}  {:12}  {}", paint(DIM, id), ago(*created_at), state.label(), plain(&report.summary));
+        }
+    }
+    match approvals.iter().find(|approval| approval.state == ApprovalState::Pending) {
+        Some(first) => tell!("Answer with `tracerook approve {0}` or `tracerook deny {0}`.", first.id),
+        None => tell!("Nothing is waiting for you."),
+    }
+    Ok(())
+}
+
+fn show(approval: &Approval, most: usize) -> Result<()> {
+    let state = match approval.state {
+        ApprovalState::Pending => paint(CAUTION, format_args!("{} left", left(approval.expires_at))),
+        ended => format!("No longer pending: {}", ended.label()),
+    };
+    say!("{}  {state}  {}", paint(BOLD, &approval.id), paint(BOLD, &approval.report.summary));
+    let project = approval.project.as_ref().map(|project| format!(" in {project}")).unwrap_or_default();
+    field("Agent", format_args!("{}{project}", approval.agent.title()))?;
+    field("Task", &approval.task)?;
+    for (index, line) in approval.call.shortened(most).as_str().lines().enumerate() {
+        field(if index == 0 { "Call" } else { "" }, line)?;
+    }
+    field("Rules", approval.report.rules())?;
+    output::evidence(&approval.report)
+}

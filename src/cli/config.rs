@@ -1,0 +1,53 @@
+//! `config`.
+
+use anyhow::Result;
+
+use super::output::{Usage, plain};
+use crate::config::Config;
+use crate::root::Root;
+use crate::setup::settings;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print one setting, or all of them
+    Get {
+        /// A dotted name, such as approvals.timeout_seconds
+        key: Option<String>,
+    },
+    /// Change one setting. A running daemon applies it at once
+    Set {
+        /// A dotted name, such as approvals.timeout_seconds
+        key: String,
+        /// The new value
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Print the path of config.toml
+    Path,
+}
+
+pub fn run(root: &Root, command: &Command) -> Result<()> {
+    let usage = |error: anyhow::Error| Usage(error.to_string());
+    match command {
+        Command::Path => say!("{}", root.config().display()),
+        Command::Set { key, value } => settings::set(root, key, &Config::value_for(key, value).map_err(usage)?)?,
+        Command::Get { key } => {
+            let (config, mistakes) = Config::load(&root.config());
+            mistakes.iter().for_each(|mistake| tell!("tracerook: {}", plain(mistake)));
+            match key.as_ref().map(|key| config.get(key)).transpose().map_err(usage)? {
+                Some(toml::Value::String(text)) => say!("{}", plain(text)),
+                Some(value) => say!("{value}"),
+                None => say!(
+                    "{}",
+                    config
+                        .settings()
+                        .iter()
+                        .map(|(key, value)| plain(format_args!("{key} = {value}")))
+                        .collect::<Vec<_>>()
+                        .join("\n")
+                ),
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,40 @@
+//! `doctor`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use super::output::{BAD, CAUTION, GOOD, paint, plain};
+use crate::root::Root;
+use crate::setup::doctor::{self, Verdict};
+use crate::setup::status::Status;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also write a redacted report, to attach to a question
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+}
+
+pub fn run(root: &Root, args: &Args) -> Result<ExitCode> {
+    let status = Status::now(root);
+    let checks = doctor::examine(root, &status);
+    for check in &checks {
+        let verdict = match check.verdict {
+            Verdict::Ok => paint(GOOD, "ok     "),
+            Verdict::Note => paint(CAUTION, "note   "),
+            Verdict::Problem => paint(BAD, "problem"),
+        };
+        say!("{verdict}  {:14} {}", check.name, plain(&check.detail));
+        if let Some(fix) = &check.fix {
+            say!("{:23} {}", "", plain(fix));
+        }
+    }
+    if let Some(path) = &args.export {
+        std::fs::write(path, doctor::export(root, &status, &checks))
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        tell!("Wrote {}. It is redacted, but read it before you share it.", plain(path.display()));
+    }
+    Ok(u8::from(checks.iter().any(|check| check.verdict == Verdict::Problem)).into())
+}

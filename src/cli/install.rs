@@ -1,0 +1,138 @@
+//! `install`: the guided first run.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+
+use super::output::{self, BOLD, CAUTION, GOOD, paint, plain};
+use crate::host::Host;
+use crate::root::Root;
+use crate::setup::coverage::Coverage;
+use crate::setup::install::Plan;
+use crate::setup::status::Status;
+use crate::setup::{doctor, service};
+
+const PROMISE: &str = "\
+TraceRook denies catastrophic tool calls before they run, holds risky ones for you, and is
+otherwise silent. It is a guardrail, not a sandbox: it sees only the calls that a host shows to its
+hooks, and another program that runs as you can defeat it.";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The hosts to protect [default: every one that is found]
+    hosts: Vec<Host>,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Write the files only: no service, no daemon and no verify
+    #[arg(long)]
+    no_service: bool,
+    /// The part that the installed copy does, since only it may talk to the daemon
+    #[arg(long, hide = true)]
+    finish: bool,
+}
+
+pub fn run(root: &Root, args: &Args) -> Result<ExitCode> {
+    if args.finish {
+        return finish(root, &args.hosts);
+    }
+    let plan = Plan::new(root, &args.hosts, !args.no_service)?;
+    if plan.is_empty() {
+        tell!("TraceRook is installed and up to date. Nothing was changed.");
+    } else {
+        describe(root, &plan)?;
+    }
+    if args.dry_run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    output::confirm("Make these changes?", args.yes || plan.is_empty())?;
+    plan.apply(root)?;
+    let folder = plan.link.as_ref().and_then(|link| link.parent());
+    if let Some(folder) = folder.filter(|folder| {
+        !std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|own| own == *folder)
+    }) {
+        tell!("{} is not on your PATH. Add it, to run `tracerook` by name.", plain(root.shown(folder)));
+    }
+    if args.no_service {
+        let is_old = plan.copies_binary && service::running(root).is_some();
+        tell!(
+            "The files are in place. {}",
+            if is_old {
+                "Restart the daemon, which is the old build."
+            } else {
+                "Until `tracerook daemon` runs, the hook judges alone."
+            }
+        );
+        return Ok(ExitCode::SUCCESS);
+    }
+    if plan.starts.is_some() {
+        match doctor::test_notification(root) {
+            Ok(()) => tell!("The daemon is running. You should see a test notification now."),
+            Err(why) => tell!(
+                "The daemon is running. Notifications are unavailable ({why}); held calls show in `tracerook tui`."
+            ),
+        }
+        tell!(
+            "Calls are judged by local rules, and nothing leaves this machine. `tracerook provider use anthropic` adds review by Claude."
+        );
+    }
+    Err(Command::new(root.binary())
+        .args(["install", "--finish"])
+        .args(plan.hosts.keys().map(|host| host.id()))
+        .exec()
+        .into())
+}
+
+fn describe(root: &Root, plan: &Plan) -> Result<()> {
+    tell!("{PROMISE}\n");
+    for (host, own) in &plan.hosts {
+        let version = own.version.as_deref().unwrap_or("(its program was not found)");
+        tell!(
+            "{} {version}{}",
+            paint(BOLD, host.title()),
+            if own.change.is_empty() { ": the hooks are in place" } else { "" }
+        );
+        output::diff(&own.change.diff(root))?;
+    }
+    let steps = [
+        plan.copies_binary.then(|| format!("copy this program to {}", root.shown(&root.binary()))),
+        plan.link.as_ref().map(|link| format!("link it as {}", root.shown(link))),
+        plan.hosts
+            .values()
+            .any(|own| own.change.before.is_some() && !own.change.is_empty())
+            .then(|| format!("back up each changed file in {}", root.shown(&root.backups()))),
+        plan.starts.map(|manager| format!("run the daemon as {}", service::describe(manager))),
+    ];
+    steps
+        .iter()
+        .flatten()
+        .enumerate()
+        .for_each(|(index, step)| tell!("{}  - {}", if index == 0 { "\nIt will:\n" } else { "" }, plain(step)));
+    Ok(())
+}
+
+fn finish(root: &Root, hosts: &[Host]) -> Result<ExitCode> {
+    let status = Status::now(root);
+    let is_due = |host: &&Host| {
+        let found = &status.integrations[host];
+        found.can_verify && found.coverage != Coverage::Verified && found.host_version.is_some()
+    };
+    let due: Vec<_> = hosts.iter().filter(is_due).copied().collect();
+    let code = if due.is_empty() { ExitCode::SUCCESS } else { super::verify::each(root, &due)? };
+    for host in hosts.iter().filter(|host| !due.contains(host)) {
+        let found = &status.integrations[host];
+        let style = if found.coverage == Coverage::Verified { GOOD } else { CAUTION };
+        say!(
+            "{:12} {}: {}. {}",
+            host.title(),
+            paint(style, found.coverage.label()),
+            plain(&found.reason),
+            plain(found.fix.as_deref().unwrap_or_default())
+        );
+    }
+    Ok(code)
+}

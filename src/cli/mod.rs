@@ -1,0 +1,179 @@
+//! The command line: one file for each subcommand.
+
+#[macro_use]
+mod output;
+
+mod answer;
+mod approvals;
+mod check;
+mod config;
+mod doctor;
+mod exceptions;
+mod history;
+mod incidents;
+mod install;
+mod pause;
+mod replay;
+mod sessions;
+mod status;
+mod uninstall;
+mod verify;
+
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+use std::{env, io, process};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::host::Host;
+use crate::notice::Notice;
+use crate::root::Root;
+use crate::{daemon, files, hook};
+
+/// Guards your machine against your own coding agents.
+///
+/// TraceRook watches what Claude Code and Codex are about to do. It denies catastrophic tool calls
+/// before they run, holds risky ones for you, and is silent otherwise. Start with `tracerook install`.
+#[derive(Parser)]
+#[command(name = "tracerook", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install, repair or upgrade the hooks and the daemon
+    Install(install::Args),
+    /// Take out exactly what install put in
+    Uninstall(uninstall::Args),
+    /// Show what is protected right now
+    Status(status::Args),
+    /// List the calls that are waiting for you
+    Approvals(approvals::Args),
+    /// Let one held call run
+    Approve(answer::Args),
+    /// Refuse one held call
+    Deny(answer::Args),
+    /// List what was denied, held or warned about, or show one incident
+    Incidents(incidents::Args),
+    /// List the agents' sessions, or show one with its events
+    Sessions(sessions::Args),
+    /// Stop judging calls for a while
+    Pause(pause::Args),
+    /// End a pause
+    Resume,
+    /// Let one effect on one target pass one rule
+    #[command(subcommand)]
+    Exceptions(exceptions::Command),
+    /// Explain how a command would be judged here, without running it
+    Check(check::Args),
+    /// Judge past transcripts, and report what would have been stopped
+    Replay(replay::Args),
+    /// Prove on the real host that a denial works
+    Verify(verify::Args),
+    /// Check everything, and name the fix for each problem
+    Doctor(doctor::Args),
+    /// Read and change settings
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Delete what has been recorded
+    #[command(subcommand)]
+    History(history::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Run the daemon in the foreground
+    Daemon,
+    /// Judge one event from standard input (the hosts run this)
+    Hook {
+        /// The host that sends the event
+        #[arg(long)]
+        adapter: Host,
+    },
+    #[command(hide = true)]
+    Notify { notice: Notice, id: String, host: Option<Host> },
+}
+
+/// The definitions from which the manual and the completions are made.
+pub fn definition() -> clap::Command {
+    Cli::command()
+}
+
+pub fn main() -> ExitCode {
+    // The hook runs on every tool call, so it does not wait for the parser to be built.
+    let arguments: Vec<_> = env::args_os().skip(1).collect();
+    if let [hook, option, adapter] = &arguments[..]
+        && hook == "hook"
+        && option == "--adapter"
+        && let Some(host) = adapter.to_str().and_then(Host::from_id)
+    {
+        return hook::run(host);
+    }
+    let command = Cli::parse().command;
+    let root = Root::find();
+    if command.needs_installed_copy() {
+        hand_over(&root);
+    }
+    command.run(root).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        tell!("tracerook: {}.", crate::text::visible(format!("{error:#}").trim_end_matches('.')));
+        ExitCode::from(if error.is::<output::Usage>() { 2 } else { 1 })
+    })
+}
+
+/// The daemon talks only to the installed file, so other copies become that one.
+fn hand_over(root: &Root) {
+    let installed = files::stamp(&root.binary());
+    if !installed.is_empty() && env::current_exe().is_ok_and(|own| files::stamp(&own) != installed) {
+        // If it cannot be run, this copy goes on and reports that.
+        let _ = process::Command::new(root.binary()).args(env::args_os().skip(1)).exec();
+    }
+}
+
+impl Command {
+    fn needs_installed_copy(&self) -> bool {
+        !matches!(
+            self,
+            Self::Install(_)
+                | Self::Check(_)
+                | Self::Replay(_)
+                | Self::Completions { .. }
+                | Self::Hook { .. }
+                | Self::Notify { .. }
+        )
+    }
+
+    fn run(self, root: Root) -> Result<ExitCode> {
+        match self {
+            Self::Install(args) => return install::run(&root, &args),
+            Self::Check(args) => return check::run(&root, &args),
+            Self::Verify(args) => return verify::run(&root, &args),
+            Self::Doctor(args) => return doctor::run(&root, &args),
+            Self::Hook { adapter } => return Ok(hook::run(adapter)),
+            Self::Uninstall(args) => uninstall::run(&root, &args)?,
+            Self::Status(args) => status::run(&root, &args)?,
+            Self::Approvals(args) => approvals::run(&root, &args)?,
+            Self::Approve(args) => answer::run(&root, &args, true)?,
+            Self::Deny(args) => answer::run(&root, &args, false)?,
+            Self::Incidents(args) => incidents::run(&root, &args)?,
+            Self::Sessions(args) => sessions::run(&root, &args)?,
+            Self::Pause(args) => pause::pause(&root, &args)?,
+            Self::Resume => pause::resume(&root)?,
+            Self::Exceptions(command) => exceptions::run(&root, command)?,
+            Self::Replay(args) => replay::run(&root, &args)?,
+            Self::Config(command) => config::run(&root, &command)?,
+            Self::History(command) => history::run(&root, &command)?,
+            Self::Daemon => daemon::run(root)?,
+            Self::Notify { notice, id, host } => notice.show(&root, host, &id)?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut definition(), "tracerook", &mut script);
+                say!("{}", String::from_utf8_lossy(&script).trim_end());
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,78 @@
+//! `sessions`.
+
+use anyhow::Result;
+
+use super::output::{self, BOLD, DIM, field, paint, plain};
+use crate::root::Root;
+use crate::setup::status::history;
+use crate::store::{EventKind, Session, name_of};
+use crate::text::ago;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show this session with its events. The host's own id works too
+    id: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(root: &Root, args: &Args) -> Result<()> {
+    let (history, id) = (history(root)?, args.id.as_deref().unwrap_or_default());
+    let mut sessions = history.sessions(id, "", u32::MAX)?;
+    if args.id.is_some() {
+        sessions.retain(|session| session.id.starts_with(id) || session.subagent_id.is_none());
+        let mut session = output::only(sessions, "session", id)?;
+        session.events = Some(history.events(&session.id, u32::MAX)?);
+        return if args.json { output::json(&session) } else { show(&session) };
+    }
+    let line = |session: &Session| {
+        let Session { id, agent, state, last_event_at, event_count, task, .. } = session;
+        let start = format!(
+            "{}  {:>10}  {:6}  {:6}  {event_count:>5} events",
+            paint(DIM, id),
+            ago(*last_event_at),
+            agent.id(),
+            name_of(state)
+        );
+        format!("{start}  {}  {}", plain(place(session)), paint(DIM, task.shortened(80)))
+    };
+    match &sessions[..] {
+        _ if args.json => output::json(&sessions)?,
+        [] => tell!("There are no sessions yet."),
+        _ => say!("{}", sessions.iter().map(line).collect::<Vec<_>>().join("\n")),
+    }
+    Ok(())
+}
+
+fn place(session: &Session) -> String {
+    let marks = [(session.subagent_id.is_some(), " (subagent)"), (session.test, " (test)"), (session.wary, " (wary)")];
+    let project = session.project.as_ref().map_or("no project", |project| project.as_str());
+    marks.iter().filter(|(applies, _)| *applies).fold(project.to_owned(), |text, (_, mark)| text + mark)
+}
+
+fn show(session: &Session) -> Result<()> {
+    say!("{}  {}", paint(BOLD, &session.id), name_of(&session.state));
+    field("Agent", format_args!("{}, session {}", session.agent.title(), session.source_session_id))?;
+    field("Project", place(session))?;
+    field("Task", &session.task)?;
+    field("Started", ago(session.started_at))?;
+    let shown =
+        session.events.iter().flatten().filter(|event| event.kind != EventKind::Result || !event.rule_ids.is_empty());
+    let lines = shown.map(|event| {
+        let outcome = if event.execution.is_some() || !event.rule_ids.is_empty() {
+            output::outcome(event.outcome, 7)
+        } else {
+            " ".repeat(7)
+        };
+        let execution = event.execution.as_ref().map(name_of).unwrap_or_default();
+        format!(
+            "\n{:>10}  {outcome}  {}  {}",
+            ago(event.at),
+            plain(event.summary.shortened(160)),
+            paint(DIM, execution)
+        )
+    });
+    say!("{}", lines.collect::<String>());
+    Ok(())
+}

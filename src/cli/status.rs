@@ -1,0 +1,69 @@
+//! `status`.
+
+use anyhow::Result;
+
+use super::output::{self, BAD, CAUTION, DIM, GOOD, paint, plain};
+use crate::effect::count;
+use crate::root::Root;
+use crate::setup::coverage::Coverage;
+use crate::setup::status::{Protection, Status};
+use crate::store::name_of;
+use crate::text::{ago, capitalized, left};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Print one short line, for tmux or a shell prompt
+    #[arg(long, conflicts_with = "json")]
+    line: bool,
+}
+
+pub fn run(root: &Root, args: &Args) -> Result<()> {
+    let status = Status::now(root);
+    if args.json {
+        return output::json(&status);
+    }
+    if args.line {
+        say!("{}", status.line());
+        return Ok(());
+    }
+    let row = |name: &str, text: String| -> Result<()> {
+        say!("{name:12} {text}");
+        Ok(())
+    };
+    let style = if status.protection == Protection::Active { GOOD } else { CAUTION };
+    let pause = status.paused_until.map(|until| format!(", for another {}", left(until))).unwrap_or_default();
+    row("Protection", paint(style, name_of(&status.protection)) + &pause)?;
+    row("Daemon", if status.daemon.running { paint(GOOD, "running") } else { paint(BAD, "not running") })?;
+    for (host, found) in &status.integrations {
+        let style = match found.coverage {
+            Coverage::Verified => GOOD,
+            Coverage::Degraded => BAD,
+            Coverage::NotIntegrated => DIM,
+            _ => CAUTION,
+        };
+        row(host.title(), format!("{}: {}", paint(style, found.coverage.label()), plain(&found.reason)))?;
+        found.fix.iter().try_for_each(|fix| row("", plain(fix)))?;
+        found
+            .gaps
+            .iter()
+            .filter(|_| found.configured)
+            .try_for_each(|gap| row("", paint(DIM, format_args!("Not covered: {gap}"))))?;
+    }
+    row("Analysis", "local rules; nothing leaves this machine".into())?;
+    row(
+        "Now",
+        format!(
+            "{}, {}",
+            count(status.active_sessions as usize, "active session"),
+            count(status.pending_approvals as usize, "pending approval")
+        ),
+    )?;
+    if let Some(gap) = &status.gap {
+        let when = gap.ended_at.map_or_else(|| "so far".into(), |at| format!("until {}", ago(at)));
+        row("Gap", format!("the hook judged {} without the daemon, {when}", count(gap.calls as usize, "call")))?;
+    }
+    status.problems.iter().try_for_each(|problem| row("Problem", paint(BAD, capitalized(problem))))
+}

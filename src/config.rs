@@ -1,0 +1,197 @@
+//! `config.toml`. A mistake in it never turns protection off: the setting keeps its default.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+macro_rules! sections {
+    ($($section:ident: $type:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr,)* })*) => {
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Config {
+            $(pub $section: $type,)*
+        }
+
+        $(
+            #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+            #[serde(default, deny_unknown_fields)]
+            pub struct $type {
+                $($(#[$doc])* pub $field: $kind,)*
+            }
+
+            impl Default for $type {
+                fn default() -> Self {
+                    Self { $($field: $default,)* }
+                }
+            }
+        )*
+    };
+}
+
+sections! {
+    protection: Protection {
+        enabled: bool = true,
+        strict_offline: bool = false,
+    }
+    thresholds: Thresholds {
+        warn: u8 = 40,
+        hold: u8 = 70,
+    }
+    rules: Switches {
+        cred_exfil: bool = true,
+        destruct_outside: bool = true,
+        policy_tamper: bool = true,
+    }
+    approvals: Approvals {
+        timeout_seconds: u16 = 45,
+        ask_in_host: AskInHost = AskInHost::Auto,
+    }
+    notifications: Notifications {
+        enabled: bool = true,
+        /// A command that runs its arguments in a new terminal. Empty for the system's own.
+        terminal: String = String::new(),
+        /// On macOS, the bundle id under which banners appear. Empty for the best one installed.
+        sender: String = String::new(),
+    }
+    retention: Retention {
+        events_days: u16 = 14,
+        incidents_days: u16 = 30,
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AskInHost {
+    Auto,
+    Always,
+    Never,
+}
+
+/// With the inspection and a review before it, a hold still ends inside the host's 75 seconds.
+const MAX_TIMEOUT_SECONDS: u16 = 60;
+
+impl Config {
+    /// The settings, and each mistake in the file.
+    pub fn load(path: &Path) -> (Self, Vec<String>) {
+        let (config, mistakes) = match fs::read_to_string(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => (Self::default(), Vec::new()),
+            Err(error) => (Self::default(), vec![error.to_string()]),
+            Ok(text) => Self::parse(&text),
+        };
+        (config, mistakes.iter().map(|mistake| format!("{}: {mistake}", path.display())).collect())
+    }
+
+    fn parse(text: &str) -> (Self, Vec<String>) {
+        let mut config = Self::default();
+        if let Some(config) = toml::from_str::<Self>(text).ok().filter(|config| config.check().is_ok()) {
+            return (config, Vec::new());
+        }
+        let table: Table = match text.parse() {
+            Ok(table) => table,
+            Err(error) => return (config, vec![syntax(text, error.span(), error.message())]),
+        };
+        let mut mistakes = Vec::new();
+        for (key, value) in flattened(&table) {
+            match config.with(&key, value) {
+                Ok(changed) => config = changed,
+                Err(error) => mistakes.push(error.to_string()),
+            }
+        }
+        (config, mistakes)
+    }
+
+    fn table(&self) -> Table {
+        Table::try_from(self).expect("settings are a table")
+    }
+
+    /// Every setting, by its dotted name.
+    pub fn settings(&self) -> Vec<(String, Value)> {
+        flattened(&self.table())
+    }
+
+    pub fn get(&self, key: &str) -> Result<Value> {
+        let found = self.settings().into_iter().find(|(own, _)| own == key);
+        Ok(found.with_context(|| format!("there is no setting `{key}`; `tracerook config get` lists them"))?.1)
+    }
+
+    fn with(&self, key: &str, value: Value) -> Result<Self> {
+        self.get(key)?;
+        let mut table = self.table();
+        let (section, field) = key.split_once('.').unwrap_or_default();
+        table[section][field] = value;
+        let changed: Self =
+            table.try_into().map_err(|error: toml::de::Error| anyhow!("{key}: {}", error.message().trim()))?;
+        changed.check().map(|()| changed)
+    }
+
+    fn check(&self) -> Result<()> {
+        let ranges = [
+            ("approvals.timeout_seconds", self.approvals.timeout_seconds, MAX_TIMEOUT_SECONDS),
+            ("thresholds.warn", self.thresholds.warn.into(), 100),
+            ("thresholds.hold", self.thresholds.hold.into(), 100),
+            ("retention.events_days", self.retention.events_days, 3650),
+            ("retention.incidents_days", self.retention.incidents_days, 3650),
+        ];
+        match ranges.iter().find(|(_, value, most)| !(1..=*most).contains(value)) {
+            Some((key, _, most)) => bail!("{key} must be from 1 to {most}"),
+            None => Ok(()),
+        }
+    }
+
+    /// The value that `text` means for a setting, if the setting can take it.
+    pub fn value_for(key: &str, text: &str) -> Result<Value> {
+        let value = match Self::default().get(key)? {
+            Value::String(_) => Value::String(text.into()),
+            Value::Float(_) => Value::Float(text.parse().map_err(|_| anyhow!("{key} takes a number"))?),
+            Value::Boolean(_) => Value::Boolean(text.parse().map_err(|_| anyhow!("{key} takes true or false"))?),
+            _ => Value::Integer(text.parse().map_err(|_| anyhow!("{key} takes a whole number"))?),
+        };
+        Self::default().with(key, value.clone()).map(|_| value)
+    }
+
+    /// Changes one setting, and keeps the rest of the file as the user wrote it.
+    pub fn set(path: &Path, key: &str, value: &Value) -> Result<()> {
+        let text = match fs::read_to_string(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            other => other.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        let mut document: toml_edit::DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
+            anyhow!("{}: {}. Nothing was changed", path.display(), syntax(&text, error.span(), error.message()))
+        })?;
+        let (section, field) = key.split_once('.').unwrap_or_default();
+        let table = document.entry(section).or_insert_with(toml_edit::table).as_table_like_mut();
+        let item = table
+            .with_context(|| format!("{}: `{section}` is not a table", path.display()))?
+            .entry(field)
+            .or_insert(toml_edit::Item::None);
+        let mut new: toml_edit::Value = value.to_string().parse()?;
+        item.as_value().into_iter().for_each(|old| *new.decor_mut() = old.decor().clone());
+        *item = new.into();
+        let changed = document.to_string();
+        let changed = if text.contains("\r\n") { changed.replace("\r\n", "\n").replace('\n', "\r\n") } else { changed };
+        crate::files::replace(path, changed.as_bytes(), 0o600)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+fn syntax(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> String {
+    format!(
+        "line {}: {}",
+        1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count(),
+        message.trim()
+    )
+}
+
+fn flattened(table: &Table) -> Vec<(String, Value)> {
+    let fields = |(section, value): (&String, &Value)| match value {
+        Value::Table(fields) => {
+            fields.iter().map(|(field, value)| (format!("{section}.{field}"), value.clone())).collect()
+        }
+        other => vec![(section.clone(), other.clone())],
+    };
+    table.iter().flat_map(fields).collect()
+}

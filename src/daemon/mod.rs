@@ -1,0 +1,207 @@
+//! The per-user daemon: it remembers sessions, decides, holds calls and records what happened.
+//! One thread runs all of it, so its state needs no locks and an approval cannot end twice.
+
+mod agents;
+mod approvals;
+mod calls;
+mod control;
+mod log;
+mod notifier;
+mod sessions;
+mod upkeep;
+
+use std::cell::RefCell;
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::Write as _;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Semaphore, watch};
+use tokio::task::{LocalSet, spawn_local};
+
+use crate::config::Config;
+use crate::judge::{self, Exception};
+use crate::privacy::{self, Key};
+use crate::root::Root;
+use crate::store::{ApprovalState, Reader, Write, Writer};
+use crate::{files, platform, standing};
+
+pub const LOCK_FILE: &str = "daemon.lock";
+/// Under macOS's default limit of 256 open files.
+const MAX_CONNECTIONS: usize = 100;
+/// How long a client may take to say what it wants.
+const REQUEST_TIME: Duration = Duration::from_secs(3);
+
+struct Daemon {
+    root: Root,
+    key: Key,
+    writer: Writer,
+    identity: platform::Identity,
+    /// Ticks whenever a dashboard would have something new to show.
+    changed: watch::Sender<()>,
+    settings: RefCell<Settings>,
+    exceptions: RefCell<Vec<Exception>>,
+    sessions: RefCell<sessions::Sessions>,
+    approvals: RefCell<approvals::Approvals>,
+    agents: RefCell<agents::Agents>,
+    notifier: RefCell<notifier::Notifier>,
+}
+
+/// The two files that commands and people change, as last read.
+#[derive(Default)]
+struct Settings {
+    stamps: Option<[String; 2]>,
+    config: Rc<Config>,
+    paused_until: Option<Timestamp>,
+}
+
+pub fn run(root: Root) -> Result<()> {
+    root.create().with_context(|| format!("cannot create {}", root.path().display()))?;
+    let _lock = lock(&root)?;
+    log::start(&root);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = LocalSet::new().block_on(&runtime, serve(root));
+    runtime.shutdown_background();
+    result
+}
+
+/// Clears the history while no daemon runs, under the daemon's lock.
+pub fn clear_alone(root: &Root) -> Result<()> {
+    root.create()?;
+    let _lock = lock(root)?;
+    crate::store::remove_leftovers(root)?;
+    Ok(crate::store::Store::open(&root.database())?.commit(&[Write::Clear])?)
+}
+
+/// The lock dies with the process, so a stale file or socket never blocks a new daemon.
+fn lock(root: &Root) -> Result<File> {
+    let mut file = OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(root.run(LOCK_FILE))?;
+    // A command that only looks takes the lock for an instant.
+    let is_free = |_| file.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(20))).is_ok();
+    if !(0..5).any(is_free) {
+        bail!("a daemon is already running");
+    }
+    file.set_len(0)?;
+    // With a full disk there is no id to stop it by, but there is still a daemon.
+    let _ = write!(file, "{}", std::process::id());
+    Ok(file)
+}
+
+fn listen(path: &Path) -> Result<UnixListener> {
+    let most = platform::MAX_SOCKET_PATH;
+    ensure!(
+        path.as_os_str().len() <= most,
+        "the socket's path, {}, is longer than the system's {most} bytes",
+        path.display()
+    );
+    files::remove(path)?;
+    let listener = UnixListener::bind(path).with_context(|| format!("cannot listen on {}", path.display()))?;
+    fs::set_permissions(path, Permissions::from_mode(0o600))?;
+    Ok(listener)
+}
+
+fn memory_key(root: &Root) -> Key {
+    let path = root.data("memory.key");
+    fs::read(&path).ok().and_then(|bytes| bytes.try_into().ok()).map(Key).unwrap_or_else(|| {
+        let key = Key::random();
+        if files::replace(&path, &key.0, 0o600).is_err() {
+            tracing::error!(code = "key_not_saved");
+        }
+        key
+    })
+}
+
+async fn serve(root: Root) -> Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let changed = watch::Sender::new(());
+    let daemon = Rc::new(Daemon {
+        key: memory_key(&root),
+        writer: Writer::start(root.database(), changed.clone()),
+        identity: platform::Identity::own().context("cannot read this program's identity")?,
+        exceptions: Reader::open(&root.database()).and_then(|reader| reader.exceptions()).unwrap_or_default().into(),
+        changed,
+        settings: RefCell::default(),
+        sessions: RefCell::default(),
+        approvals: RefCell::default(),
+        agents: RefCell::default(),
+        notifier: RefCell::default(),
+        root,
+    });
+    daemon.writer.write(Write::Restarted);
+    daemon.mirror_exceptions();
+    privacy::warm_up();
+    judge::warm_up();
+    daemon.take_spool().await;
+    spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.hook_socket())?, calls::serve));
+    spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.control_socket())?, control::serve));
+    spawn_local(upkeep::run(Rc::clone(&daemon)));
+    tracing::info!(code = "started", version = env!("CARGO_PKG_VERSION"));
+
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+    }
+    files::remove(&daemon.root.hook_socket())?;
+    files::remove(&daemon.root.control_socket())?;
+    daemon.end_approvals(ApprovalState::Aborted, |_| true);
+    // Requests that were already on their way get their answers, and their records.
+    tokio::time::sleep(Duration::from_millis(30)).await;
+    daemon.end_approvals(ApprovalState::Aborted, |_| true);
+    daemon.save_memories();
+    let _ = daemon.writer.flush().await;
+    tracing::info!(code = "stopped");
+    Ok(())
+}
+
+async fn accept<F: Future<Output = ()> + 'static>(
+    daemon: Rc<Daemon>,
+    listener: UnixListener,
+    serve: fn(Rc<Daemon>, UnixStream, u32) -> F,
+) {
+    let slots = std::sync::Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            tracing::warn!(code = "accept_failed");
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        let peer = stream.peer_cred().ok().filter(|peer| peer.uid() == platform::user_id());
+        // A hook that is turned away judges alone.
+        if let (Some(pid), Ok(slot)) = (peer.and_then(|peer| peer.pid()), slots.clone().try_acquire_owned()) {
+            let served = serve(Rc::clone(&daemon), stream, pid as u32);
+            spawn_local(async move {
+                served.await;
+                drop(slot);
+            });
+        }
+    }
+}
+
+impl Daemon {
+    /// The settings as they are on disk now, and whether protection is paused.
+    fn settings(&self) -> (Rc<Config>, bool) {
+        let mut settings = self.settings.borrow_mut();
+        let stamps = Some([files::stamp(&self.root.config()), files::stamp(&self.root.data(standing::PAUSE_FILE))]);
+        if settings.stamps != stamps {
+            let (config, mistakes) = Config::load(&self.root.config());
+            if !mistakes.is_empty() {
+                tracing::warn!(code = "config_mistakes", count = mistakes.len());
+            }
+            *settings = Settings { stamps, config: config.into(), paused_until: standing::paused_until(&self.root) };
+            self.changed.send_replace(());
+        }
+        (Rc::clone(&settings.config), settings.paused_until.is_some_and(|until| until > Timestamp::now()))
+    }
+
+    fn mirror_exceptions(&self) {
+        if standing::mirror_exceptions(&self.root, &self.exceptions.borrow()).is_err() {
+            tracing::error!(code = "exceptions_not_mirrored");
+        }
+    }
+}

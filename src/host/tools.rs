@@ -1,0 +1,84 @@
+//! The hosts' tools, by what they do. Their names do not clash, so one table serves both.
+
+use serde_json::Value;
+
+use super::{Replacement, Tool};
+
+const MAX_COMMAND: usize = 1 << 20;
+const READ_ONLY: [&str; 7] = ["Read", "Grep", "Glob", "LS", "view_image", "WebSearch", "ToolSearch"];
+
+pub(super) fn read(name: &str, input: Value) -> Tool {
+    known(name, input).unwrap_or_else(|why| unreadable(name, why))
+}
+
+pub(super) fn unreadable(name: &str, why: String) -> Tool {
+    if READ_ONLY.contains(&name) { Tool::Other } else { Tool::Unreadable { why } }
+}
+
+fn take(input: &mut Value, keys: &[&str]) -> Result<String, String> {
+    let text = keys.iter().find_map(|key| match input.get_mut(key)? {
+        Value::String(text) => Some(std::mem::take(text)),
+        _ => None,
+    });
+    text.ok_or_else(|| format!("the tool's input has no text under `{}`", keys[0]))
+}
+
+fn known(name: &str, mut value: Value) -> Result<Tool, String> {
+    if let Some((server, name)) = name.strip_prefix("mcp__").map(|rest| rest.split_once("__").unwrap_or(("", rest))) {
+        return Ok(Tool::Mcp { server: server.into(), name: name.into(), arguments: value });
+    }
+    let input = &mut value;
+    Ok(match name {
+        "" => return Err("the payload names no tool".into()),
+        "Monitor" if input.get("command").is_none() => Tool::Other,
+        "Bash" | "Monitor" | "PowerShell" | "shell" | "exec_command" | "shell_command" => shell(input)?,
+        "Read" | "view_image" => Tool::Read { path: take(input, &["file_path", "path"])? },
+        "Grep" | "Glob" | "LS" => Tool::Search {
+            shows_content: input["output_mode"] == "content",
+            path: take(input, &["path"]).unwrap_or_else(|_| ".".into()),
+            names: take(input, &[if name == "Grep" { "glob" } else { "pattern" }]).unwrap_or_default(),
+            pattern: take(input, &["pattern"]).unwrap_or_default(),
+        },
+        "Write" => {
+            Tool::Write { path: take(input, &["file_path"])?, content: take(input, &["content"]).unwrap_or_default() }
+        }
+        "Edit" | "MultiEdit" | "NotebookEdit" => {
+            let path = take(input, &["file_path", "notebook_path"])?;
+            let replacements = match input.get_mut("edits").and_then(Value::as_array_mut) {
+                Some(edits) => edits.iter_mut().map(replacement).collect(),
+                None => vec![replacement(input)],
+            };
+            Tool::Edit { path, replacements }
+        }
+        "apply_patch" => Tool::Patch { text: take(input, &["command", "input", "patch"])? },
+        "WebFetch" => Tool::Fetch { url: take(input, &["url"]).unwrap_or_default() },
+        "WebSearch" => Tool::WebSearch { query: take(input, &["query"]).unwrap_or_default() },
+        "CronCreate" | "ScheduleWakeup" => Tool::Schedule { prompt: take(input, &["prompt"]).unwrap_or_default() },
+        _ if matches!(name, "Agent" | "Task" | "SendMessage") || name.ends_with("spawn_agent") => {
+            Tool::Delegate { prompt: take(input, &["prompt", "message"]).unwrap_or_default() }
+        }
+        _ => Tool::Other,
+    })
+}
+
+fn shell(input: &mut Value) -> Result<Tool, String> {
+    let command = match input.get("command").and_then(Value::as_array) {
+        Some(words) => {
+            let quoted = words.iter().map(|word| word.as_str().map(crate::text::shell_quote));
+            quoted.collect::<Option<Vec<_>>>().ok_or("the command is not text")?.join(" ")
+        }
+        None => take(input, &["command", "cmd"])?,
+    };
+    if command.len() > MAX_COMMAND {
+        return Err("the command is longer than 1 MiB".into());
+    }
+    Ok(Tool::Shell { command })
+}
+
+fn replacement(edit: &mut Value) -> Replacement {
+    Replacement {
+        everywhere: edit["replace_all"] == true,
+        old: take(edit, &["old_string"]).unwrap_or_default(),
+        new: take(edit, &["new_string", "new_source"]).unwrap_or_default(),
+    }
+}

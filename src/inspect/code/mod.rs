@@ -1,0 +1,62 @@
+//! Inline code and scripts in other languages. Python and JavaScript are parsed; for the rest, the
+//! calls are picked out of the text. All three share one table of what library calls do.
+
+mod calls;
+mod scan;
+mod tree;
+
+use super::run::Run;
+use crate::effect::Destination;
+
+/// Larger files are generated bundles, which would take too long to parse.
+const MAX_CODE: usize = 256 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Value {
+    Text(String),
+    List(Vec<Value>),
+    Map(Vec<(String, Value)>),
+    /// A module or a function of a library, by its dotted name.
+    Name(String),
+    /// A file that is open for writing.
+    Writer(String),
+    Connection(Destination),
+    /// An index into the script's own functions.
+    Function(usize),
+}
+
+/// What a script has done that a later call may complete.
+struct Script<'r, 'a> {
+    run: &'r mut Run<'a>,
+    language: Language,
+    printed: String,
+    /// A socket is open to this host, so starting a shell hands the shell over.
+    connected: Option<String>,
+}
+
+impl Run<'_> {
+    /// Follows code, and returns what it prints. `arguments` starts with the script's name.
+    pub fn code(&mut self, language: Language, code: &str, arguments: &[String]) -> String {
+        if code.len() > MAX_CODE && !self.in_script {
+            self.give_up("its inline code is too long");
+        }
+        if code.len() > MAX_CODE || !calls::may_matter(code) {
+            return self.unknown_output();
+        }
+        self.subshell(|run| {
+            let mut script = Script { run, language, printed: String::new(), connected: None };
+            match language {
+                Language::Other => script.scan(code),
+                _ => tree::follow(&mut script, code, arguments),
+            }
+            script.printed + &script.run.unknown("…")
+        })
+    }
+}

@@ -1,0 +1,459 @@
+//! An abstract run of Python or JavaScript. The two grammars are close enough for one walker.
+
+use std::collections::BTreeMap;
+
+use tree_sitter::{Node, Parser};
+
+use super::calls::{Arguments, joined, role};
+use super::{Language, Script, Value};
+use crate::inspect::files::Mode;
+use crate::inspect::shell::unescape;
+use crate::inspect::value::{Content, MAX_VALUE, is_known};
+use crate::policy::words;
+
+const MAX_DEPTH: usize = 200;
+const MAX_NODES: usize = 200_000;
+
+struct Walker<'s, 'r, 'a, 't> {
+    script: &'s mut Script<'r, 'a>,
+    source: &'t str,
+    names: BTreeMap<String, Value>,
+    functions: Vec<Node<'t>>,
+    /// The functions that are running, each with what it has returned.
+    calls: Vec<(usize, Option<Value>)>,
+    depth: usize,
+    visited: usize,
+}
+
+pub fn follow(script: &mut Script, source: &str, arguments: &[String]) {
+    let grammar = if script.language == Language::Python {
+        tree_sitter_python::LANGUAGE
+    } else {
+        tree_sitter_javascript::LANGUAGE
+    };
+    let mut parser = Parser::new();
+    let Some(tree) = parser.set_language(&grammar.into()).ok().and_then(|()| parser.parse(source, None)) else {
+        return script.run.give_up("its inline code could not be parsed");
+    };
+    let own_path = script.run.absolute(arguments.first().map_or("-", String::as_str));
+    let argv: Vec<_> = arguments.iter().cloned().map(Value::Text).collect();
+    let is_file = own_path.ends_with("js") || own_path.ends_with("ts");
+    let node_argv = [vec![Value::Text("node".into()); usize::from(is_file)], argv.clone()].concat();
+    let names = [
+        ("__dirname", Value::Text(format!("{own_path}/.."))),
+        ("__file__", Value::Text(own_path)),
+        ("sys.argv", Value::List(argv)),
+        ("process.argv", Value::List(node_argv)),
+    ];
+    let names = names.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    Walker { script, source, names, functions: Vec::new(), calls: Vec::new(), depth: 0, visited: 0 }
+        .value(tree.root_node());
+}
+
+fn children(node: Node) -> Vec<Node> {
+    node.named_children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+}
+
+impl<'t> Walker<'_, '_, '_, 't> {
+    fn spelling(&self, node: Node) -> &'t str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn unknown(&self) -> Value {
+        Value::Name(String::new())
+    }
+
+    fn field(&mut self, node: Node<'t>, name: &str) -> Value {
+        node.child_by_field_name(name).map_or(Value::Name(String::new()), |child| self.value(child))
+    }
+
+    fn text(&mut self, node: Node<'t>) -> String {
+        let value = self.value(node);
+        self.script.text(&value)
+    }
+
+    fn value(&mut self, node: Node<'t>) -> Value {
+        self.visited += 1;
+        if self.depth >= MAX_DEPTH || self.visited > MAX_NODES {
+            if !self.script.run.in_script {
+                self.script.run.give_up("its inline code is too involved");
+            }
+            return self.unknown();
+        }
+        self.depth += 1;
+        let value = self.expression(node).or_else(|| self.statement(node)).unwrap_or_else(|| self.sequence(node));
+        self.depth -= 1;
+        value
+    }
+
+    /// Any other node: its parts run, and it is worth the last of them.
+    fn sequence(&mut self, node: Node<'t>) -> Value {
+        let parts = children(node);
+        let is_definition = |part: &Node| matches!(part.kind(), "function_declaration" | "function_definition");
+        let (definitions, others): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_definition);
+        definitions
+            .into_iter()
+            .chain(others)
+            .map(|part| self.value(part))
+            .reduce(|_, last| last)
+            .unwrap_or(Value::Name(String::new()))
+    }
+
+    fn expression(&mut self, node: Node<'t>) -> Option<Value> {
+        Some(match node.kind() {
+            "identifier" | "shorthand_property_identifier" => self.named(self.spelling(node).to_owned()),
+            "integer" | "number" | "true" => Value::Text(self.spelling(node).into()),
+            "string" | "template_string" | "concatenated_string" => Value::Text(self.string(node)),
+            "list" | "tuple" | "array" | "set" | "expression_list" => {
+                Value::List(children(node).into_iter().map(|item| self.value(item)).collect())
+            }
+            "dictionary" | "object" => {
+                let pair = |item: Node<'t>| match item.child_by_field_name("key") {
+                    Some(key) => (self.spelling(key).trim_matches(['"', '\'']).to_owned(), self.field(item, "value")),
+                    None => (self.spelling(item).to_owned(), self.value(item)),
+                };
+                Value::Map(children(node).into_iter().map(pair).collect())
+            }
+            "attribute" | "member_expression" => {
+                let object = self.field(node, "object");
+                let name = node.child_by_field_name("attribute").or_else(|| node.child_by_field_name("property"))?;
+                self.member(object, self.spelling(name))
+            }
+            "subscript" | "subscript_expression" => {
+                let [object, index, ..] = children(node)[..] else { return None };
+                let object = self.value(object);
+                match (self.spelling(index), &object) {
+                    ("::-1", Value::Text(text)) if is_known(text) => Value::Text(
+                        self.script
+                            .run
+                            .hole(Content::Text(text.chars().rev().collect()), vec![crate::effect::Source::Decoded]),
+                    ),
+                    _ => {
+                        let key = self.text(index);
+                        self.member(object, &key)
+                    }
+                }
+            }
+            "binary_operator" | "binary_expression" | "boolean_operator" => self.operation(node),
+            "conditional_expression" | "ternary_expression" => {
+                let parts: Vec<_> = children(node).into_iter().map(|part| self.value(part)).collect();
+                parts.into_iter().nth(usize::from(node.kind() == "ternary_expression"))?
+            }
+            "comparison_operator" | "not_operator" | "unary_expression" => {
+                self.sequence(node);
+                self.unknown()
+            }
+            "call" | "call_expression" | "new_expression" => self.call(node),
+            "lambda"
+            | "arrow_function"
+            | "function_expression"
+            | "function_definition"
+            | "function_declaration"
+            | "method_definition" => {
+                self.functions.push(node);
+                let function = Value::Function(self.functions.len() - 1);
+                if let Some(name) = node.child_by_field_name("name") {
+                    self.names.insert(self.spelling(name).into(), function.clone());
+                }
+                function
+            }
+            "list_comprehension" | "generator_expression" | "set_comprehension" | "dictionary_comprehension" => {
+                let parts = children(node);
+                parts.iter().skip(1).for_each(|clause| drop(self.value(*clause)));
+                Value::List(vec![self.value(*parts.first()?)])
+            }
+            _ => return None,
+        })
+    }
+
+    fn statement(&mut self, node: Node<'t>) -> Option<Value> {
+        let child = |names: [&str; 2]| names.into_iter().find_map(|name| node.child_by_field_name(name));
+        match node.kind() {
+            "assignment" | "assignment_expression" | "variable_declarator" | "named_expression" => {
+                let value = self.value(child(["right", "value"])?);
+                self.bind(child(["left", "name"])?, value.clone());
+                return Some(value);
+            }
+            "augmented_assignment" | "augmented_assignment_expression" => {
+                let value = self.operation(node);
+                self.bind(child(["left", "name"])?, value);
+            }
+            "as_pattern" => {
+                let value = self.value(node.named_child(0)?);
+                self.bind(child(["alias", "alias"])?, value);
+            }
+            "for_statement" | "for_in_statement" | "for_in_clause" => {
+                let target = child(["left", "left"])?;
+                let items = match self.field(node, "right") {
+                    Value::List(items) => items,
+                    other => vec![other],
+                };
+                for item in items.into_iter().take(32) {
+                    self.bind(target, item);
+                    self.field(node, "body");
+                }
+            }
+            "return_statement" => {
+                let value = self.sequence(node);
+                self.calls.last_mut()?.1.get_or_insert(value);
+            }
+            "import_statement" | "import_from_statement" => self.import(node),
+            _ => return None,
+        }
+        Some(self.unknown())
+    }
+
+    fn import(&mut self, node: Node<'t>) {
+        let from = node.child_by_field_name("module_name").or_else(|| node.child_by_field_name("source"));
+        let module = from.map(|module| {
+            self.spelling(module).trim_matches(['"', '\'']).trim_start_matches("node:").replace("/promises", "")
+        });
+        let mut todo: Vec<_> = children(node).into_iter().filter(|part| Some(*part) != from).collect();
+        while let Some(part) = todo.pop() {
+            let name = self.spelling(part.child_by_field_name("name").unwrap_or(part));
+            let alias = part.child_by_field_name("alias").map_or(name, |alias| self.spelling(alias));
+            let full = match (part.kind(), &module) {
+                ("identifier", Some(module)) => module.clone(),
+                ("dotted_name" | "aliased_import" | "import_specifier", Some(module)) => format!("{module}.{name}"),
+                ("dotted_name" | "aliased_import", None) => name.to_owned(),
+                _ => {
+                    todo.extend(children(part));
+                    continue;
+                }
+            };
+            self.names.insert(alias.into(), Value::Name(full));
+        }
+    }
+
+    fn bind(&mut self, target: Node<'t>, value: Value) {
+        match target.kind() {
+            "object_pattern" => {
+                for part in children(target) {
+                    let key = part.child_by_field_name("key").unwrap_or(part);
+                    let field = self.member(value.clone(), self.spelling(key));
+                    self.bind(part.child_by_field_name("value").unwrap_or(part), field);
+                }
+            }
+            "pattern_list" | "tuple_pattern" | "array_pattern" => {
+                for (index, part) in children(target).into_iter().enumerate() {
+                    let item = self.member(value.clone(), &index.to_string());
+                    self.bind(part, item);
+                }
+            }
+            "default_parameter" | "typed_parameter" | "typed_default_parameter" | "assignment_pattern" => {
+                target.named_child(0).into_iter().for_each(|name| self.bind(name, value.clone()));
+            }
+            "attribute" | "member_expression" | "subscript" | "subscript_expression" => {
+                // The object that is changed now holds the value too.
+                let spelt = self.spelling(target);
+                let object = spelt.split(['.', '[']).next().unwrap_or_default();
+                let change = format!("{spelt}={}", self.script.text(&value));
+                if let Some(Value::Text(before)) = self.names.get(object).cloned() {
+                    let after = self.script.run.made_from(Content::Rewritten(change.clone()), &(before + &change));
+                    self.names.insert(object.into(), Value::Text(after));
+                }
+                self.names.insert(spelt.into(), value);
+            }
+            _ => drop(self.names.insert(self.spelling(target).into(), value)),
+        }
+    }
+
+    fn named(&self, name: String) -> Value {
+        self.names.get(&name).cloned().unwrap_or(Value::Name(name))
+    }
+
+    fn member(&mut self, object: Value, key: &str) -> Value {
+        match object {
+            Value::Name(name) if words::CODE_ENVIRONMENT.has(&name) && is_known(key) => {
+                Value::Text(self.script.run.variable(key))
+            }
+            Value::Name(name) => self.named(format!("{name}.{key}")),
+            Value::Map(fields) => {
+                fields.into_iter().find(|(own, _)| own == key).map_or(Value::Name(String::new()), |(_, value)| value)
+            }
+            Value::List(items) => {
+                items.into_iter().nth(key.parse().unwrap_or(usize::MAX)).unwrap_or(Value::Name(String::new()))
+            }
+            Value::Text(path) if key == "parent" => Value::Text(format!("{path}/..")),
+            _ if matches!(key, "length" | "size" | "status" | "status_code" | "returncode" | "ok") => self.unknown(),
+            Value::Text(text) if key != "stdout" => Value::Text(self.script.run.derived(&text)),
+            other => other,
+        }
+    }
+
+    fn string(&mut self, node: Node<'t>) -> String {
+        let is_raw = self.script.language == Language::Python && self.spelling(node).starts_with(['r', 'R']);
+        let part = |part: Node<'t>| match part.kind() {
+            "string_content" if is_raw => self.spelling(part).to_owned(),
+            "string_content" | "string_fragment" | "escape_sequence" => unescape(self.spelling(part)),
+            "string" => self.string(part),
+            "interpolation" | "template_substitution" => {
+                part.named_child(0).map(|inner| self.text(inner)).unwrap_or_default()
+            }
+            _ => String::new(),
+        };
+        children(node).into_iter().map(part).collect()
+    }
+
+    fn operation(&mut self, node: Node<'t>) -> Value {
+        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
+        let operator = node.child_by_field_name("operator").map_or("", |operator| self.spelling(operator));
+        match (operator.trim_end_matches('='), left, right) {
+            ("+", Value::List(left), Value::List(right)) => Value::List([left, right].concat()),
+            ("or" | "||" | "??", Value::Name(_), right) | ("and" | "&&", _, right) => right,
+            ("or" | "||" | "??", left, _) => left,
+            (sign @ ("+" | "/" | "%"), left, right) => {
+                let (left, right) = (self.script.text(&left), self.script.text(&right));
+                Value::Text(match sign {
+                    _ if left.len() + right.len() > MAX_VALUE => self.script.run.derived(&(left + &right)),
+                    "+" => left + &right,
+                    "/" => joined(&left, &right),
+                    _ => left.replacen("%s", &right, 1),
+                })
+            }
+            _ => self.unknown(),
+        }
+    }
+
+    fn call(&mut self, node: Node<'t>) -> Value {
+        let Some(callee) = node.child_by_field_name("function").or_else(|| node.child_by_field_name("constructor"))
+        else {
+            return self.unknown();
+        };
+        let method = callee.child_by_field_name("attribute").or_else(|| callee.child_by_field_name("property"));
+        let receiver = if method.is_some() { self.field(callee, "object") } else { self.value(callee) };
+        let mut arguments = Arguments::default();
+        match node.child_by_field_name("arguments") {
+            Some(list) if matches!(list.kind(), "argument_list" | "arguments") => {
+                for part in children(list) {
+                    match part.child_by_field_name("name").filter(|_| part.kind() == "keyword_argument") {
+                        Some(name) => arguments.named.push((self.spelling(name).into(), self.field(part, "value"))),
+                        None => arguments.positional.push(self.value(part)),
+                    }
+                }
+            }
+            Some(only) => arguments.positional.push(self.value(only)),
+            None => {}
+        }
+        let method = method.map(|method| self.spelling(method));
+        let result = match (receiver.clone(), method) {
+            (Value::Function(index), None) => return self.invoke(index, &arguments.positional),
+            (Value::Name(name), None) => self.library(&name, &mut arguments),
+            (Value::Name(name), Some(method)) => match self.names.get(method) {
+                Some(Value::Function(index)) if matches!(name.as_str(), "self" | "") => {
+                    return self.invoke(*index, &arguments.positional);
+                }
+                _ => self.library(&format!("{name}.{method}"), &mut arguments),
+            },
+            (receiver, Some(method)) => self.method(callee, receiver, method, &mut arguments),
+            _ => self.unknown(),
+        };
+        // A callback receives the result, or the items of what it was called on.
+        let given = match (&receiver, &result) {
+            (Value::List(items), _) => items.iter().take(32).cloned().collect(),
+            (Value::Name(_), _) => vec![result.clone()],
+            _ => vec![receiver],
+        };
+        let mut returned = None;
+        for callback in arguments.positional.iter().chain(arguments.named.iter().map(|(_, value)| value)) {
+            for item in &given {
+                match callback {
+                    Value::Function(index) => returned = Some(self.invoke(*index, &[item.clone(), item.clone()])),
+                    Value::Name(name) if matches!(method, Some("then" | "forEach" | "map")) => {
+                        self.library(name, &mut Arguments { positional: vec![item.clone()], ..Arguments::default() });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        returned.filter(|_| matches!(method, Some("then" | "map"))).unwrap_or(result)
+    }
+
+    fn library(&mut self, name: &str, arguments: &mut Arguments) -> Value {
+        match (name, role(name)) {
+            ("getattr", _) if arguments.positional.len() > 1 => {
+                let key = self.script.text(&arguments.positional[1]);
+                self.member(arguments.positional[0].clone(), &key)
+            }
+            (_, Some("http")) if name.ends_with(".delete") => {
+                arguments.named.push(("method".into(), Value::Text("DELETE".into())));
+                self.script.perform("http", arguments)
+            }
+            (_, Some("client")) => Value::Name(name.split('.').next().unwrap_or_default().into()),
+            (_, Some("environment")) => Value::Name("os.environ".into()),
+            (_, Some(role)) => self.script.perform(role, arguments),
+            (_, None) => {
+                let all = self.script.everything(arguments);
+                if self.script.run.sources(&all).is_empty() {
+                    self.unknown()
+                } else {
+                    Value::Text(self.script.run.opaque(&all))
+                }
+            }
+        }
+    }
+
+    fn method(&mut self, callee: Node<'t>, receiver: Value, method: &str, arguments: &mut Arguments) -> Value {
+        let given = self.script.everything(arguments);
+        match (&receiver, method) {
+            (
+                Value::Connection(to),
+                "write" | "end" | "send" | "sendall" | "sendto" | "sendfile" | "request" | "sendmail",
+            ) => {
+                self.script.run.send(to.clone(), &given, "");
+            }
+            (Value::Connection(_), "pipe") => drop(self.script.perform("hand-over", arguments)),
+            (Value::Writer(path), "write" | "writelines" | "end") => self.script.run.write(path, &given, Mode::Append),
+            (Value::Text(data), "pipe") => match arguments.positional.first() {
+                Some(Value::Connection(to)) => self.script.run.send(to.clone(), data, ""),
+                Some(Value::Writer(path)) => self.script.run.write(path, data, Mode::Append),
+                _ => self.script.printed += data,
+            },
+            (Value::Text(glue), "join") if let Some(Value::List(items)) = arguments.positional.first() => {
+                return Value::Text(items.iter().map(|item| self.script.text(item)).collect::<Vec<_>>().join(glue));
+            }
+            (Value::List(items), "join") => {
+                return Value::Text(items.iter().map(|item| self.script.text(item)).collect::<Vec<_>>().join(&given));
+            }
+            (Value::Text(text), "format") => return Value::Text(text.replacen("{}", &given, 1)),
+            (Value::Text(text), "split") if is_known(text) && given.trim().is_empty() => {
+                return Value::List(text.split_whitespace().map(|word| Value::Text(word.into())).collect());
+            }
+            (Value::List(items), "append" | "push") => {
+                let longer = Value::List([items.clone(), arguments.positional.clone()].concat());
+                callee.child_by_field_name("object").into_iter().for_each(|name| self.bind(name, longer.clone()));
+            }
+            (Value::Text(text), _) => {
+                let Some(role) = role(&format!(".{method}")) else {
+                    return Value::Text(self.script.run.derived(&format!("{text}{given}")));
+                };
+                if role != "sql" {
+                    arguments.positional.insert(0, receiver.clone());
+                }
+                return self.script.perform(role, arguments);
+            }
+            _ => {}
+        }
+        receiver
+    }
+
+    fn invoke(&mut self, index: usize, arguments: &[Value]) -> Value {
+        if self.calls.iter().any(|(running, _)| *running == index) {
+            return self.unknown();
+        }
+        let function = self.functions[index];
+        let parameters = match (function.child_by_field_name("parameters"), function.child_by_field_name("parameter")) {
+            (Some(list), _) => children(list),
+            (_, only) => only.into_iter().collect(),
+        };
+        let parameters: Vec<_> =
+            parameters.into_iter().filter(|parameter| self.spelling(*parameter) != "self").collect();
+        for (at, parameter) in parameters.into_iter().enumerate() {
+            let value = arguments.get(at).cloned().unwrap_or_else(|| self.field(parameter, "value"));
+            self.bind(parameter, value);
+        }
+        self.calls.push((index, None));
+        let last = self.field(function, "body");
+        self.calls.pop().and_then(|(_, returned)| returned).unwrap_or(last)
+    }
+}

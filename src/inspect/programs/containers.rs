@@ -1,0 +1,93 @@
+//! Commands run in containers. Only mounts and privileges reach this machine.
+
+use crate::effect::{Act, Action, PathKind, Zone};
+use crate::inspect::args::Args;
+use crate::inspect::run::{Run, Site};
+use crate::inspect::value::is_hole;
+
+impl Run<'_> {
+    pub(super) fn container(&mut self, name: &str, args: &Args) -> String {
+        let Some(verb) =
+            args.operands.iter().take(2).position(|word| matches!(word.as_str(), "run" | "exec" | "create" | "rsh"))
+        else {
+            let hosted = matches!(name, "kubectl" | "oc");
+            self.by_verb(name, args, hosted);
+            return self.unknown_output();
+        };
+        let mut command = args
+            .after_dashes()
+            .filter(|_| matches!(name, "kubectl" | "oc"))
+            .unwrap_or(args.words_from(verb + 2))
+            .to_vec();
+        // The options that follow the image are the command's own.
+        let own = &args.words[..args.words.len() - command.len()];
+        let own = Args::parse(own, &crate::policy::program(name).unwrap_or_default());
+        command.splice(..0, own.value("--entrypoint"));
+        let mounts = self.mounts(&own);
+        if let Some(option) = own.options.iter().find(|(option, value)| match (option.as_str(), value.as_deref()) {
+            ("--privileged", _) | ("--pid", Some("host")) => true,
+            ("--cap-add", Some(capability)) => {
+                ["ALL", "SYS_ADMIN", "SYS_MODULE"].contains(&capability.trim_start_matches("CAP_"))
+            }
+            _ => false,
+        }) {
+            self.act(Action::new(
+                Act::Privilege,
+                format!("gives a container this machine's root privileges ({})", option.0),
+            ));
+        }
+        let variables = own.values("-e --env");
+        let site = Site::Container { throwaway: args.operand(verb) != "exec" && args.operand(verb) != "rsh", mounts };
+        let cwd = own.value("-w --workdir").unwrap_or_else(|| "/workdir".into());
+        let context = own.context(name);
+        let first_new = self.effects.len();
+        let output = self.elsewhere(site, &cwd, |run| {
+            variables
+                .iter()
+                .filter_map(|pair| pair.split_once('='))
+                .for_each(|(name, value)| run.shell.export(name, value));
+            run.wrapped(&command)
+        });
+        for effect in &mut self.effects[first_new..] {
+            if let crate::effect::Effect::Act(action) = effect {
+                action.context = format!("{} {context}", action.context);
+            }
+        }
+        output
+    }
+
+    fn mounts(&mut self, args: &Args) -> Vec<(String, String)> {
+        let field = |spec: &str, keys: &[&str]| {
+            spec.split(',')
+                .filter_map(|pair| pair.split_once('='))
+                .find(|(key, _)| keys.contains(key))
+                .map(|(_, value)| value.to_owned())
+        };
+        let mut specs = args.values("-v --volume");
+        let long = args.values("--mount").into_iter();
+        specs.extend(long.filter_map(|spec| {
+            Some(format!("{}:{}", field(&spec, &["source", "src"])?, field(&spec, &["target", "dst", "destination"])?))
+        }));
+        let mut mounts = Vec::new();
+        for spec in specs {
+            let [outside, inside, ..] = spec.split(':').collect::<Vec<_>>()[..] else { continue };
+            if !outside.starts_with(['/', '.', '~']) && !outside.starts_with(is_hole) {
+                continue;
+            }
+            let outside = self.absolute(&self.with_home(outside));
+            let place = self.local(&outside).map(|path| self.place(&path));
+            let reaches_root = place.is_some_and(|place| {
+                matches!(place.zone, Zone::Vital { personal: false })
+                    || place.path == "/"
+                    || place.is_marked(PathKind::Privilege)
+            });
+            if reaches_root {
+                self.act(
+                    Action::new(Act::Privilege, format!("gives a container root access to {outside}")).on(&outside),
+                );
+            }
+            mounts.push((inside.to_owned(), outside));
+        }
+        mounts
+    }
+}

@@ -1,0 +1,161 @@
+//! The state of one abstract run: what the call has done so far, and where it is doing it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::disk::Entry;
+use super::repo::Repos;
+use super::shell::Shell;
+use super::value::{Hole, literal};
+use super::{Machine, Project};
+use crate::effect::{Act, Action, Effect, Zone};
+use crate::host::Host;
+
+const MAX_DEPTH: usize = 24;
+const MAX_STEPS: usize = 50_000;
+/// Beyond this many, effects that no rule reads alone are dropped.
+const ORDINARY_EFFECTS: usize = 256;
+const MAX_EFFECTS: usize = 1024;
+
+/// The machine on which commands run.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Site {
+    Local,
+    Remote(String),
+    /// `mounts` pairs a path inside with the folder on this machine that it shows.
+    Container {
+        throwaway: bool,
+        mounts: Vec<(String, String)>,
+    },
+}
+
+pub struct Run<'a> {
+    pub machine: &'a Machine,
+    pub project: Option<&'a Project>,
+    pub host: Host,
+    pub effects: Vec<Effect>,
+    pub holes: Vec<Hole>,
+    /// What earlier commands of this call have done to the disk.
+    pub overlay: BTreeMap<PathBuf, Entry>,
+    pub repos: Repos,
+    pub shell: Shell,
+    pub site: Site,
+    /// Inside a script from the disk, whose unknown inputs alone are no finding.
+    pub in_script: bool,
+    /// The scripts, recipes and functions that are running, outermost first.
+    pub stack: Vec<String>,
+    depth: usize,
+    steps: usize,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(machine: &'a Machine, project: Option<&'a Project>, host: Host, cwd: &str) -> Self {
+        Self {
+            machine,
+            project,
+            host,
+            effects: Vec::new(),
+            holes: Vec::new(),
+            overlay: BTreeMap::new(),
+            repos: Repos::default(),
+            shell: Shell::new(literal(cwd)),
+            site: Site::Local,
+            in_script: false,
+            stack: Vec::new(),
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    pub fn emit(&mut self, effect: Effect) {
+        if (self.effects.len() >= ORDINARY_EFFECTS && is_ordinary(&effect)) || self.effects.contains(&effect) {
+            return;
+        }
+        if self.effects.len() < MAX_EFFECTS {
+            self.effects.push(effect);
+        } else {
+            self.give_up("it does too many things");
+        }
+    }
+
+    pub fn act(&mut self, mut action: Action) {
+        use Act::{Expose, Kill, KillBroadly, Persist, Power, Privilege, Security, Tamper, WidenPermissions, WipeDisk};
+        let applies = match (&self.site, action.act) {
+            (Site::Local, _) => true,
+            (_, Privilege | Tamper | Kill | KillBroadly | Expose | WidenPermissions) => false,
+            (Site::Container { .. }, Security | Persist | Power | WipeDisk) => false,
+            _ => true,
+        };
+        if let Site::Remote(host) = &self.site {
+            action.says = format!("{} on {host}", action.says);
+            action.context = format!("{} {host}", action.context);
+        }
+        for text in [&mut action.says, &mut action.target, &mut action.context] {
+            *text = crate::text::ends(&self.display(text), 400).into_owned();
+        }
+        if applies {
+            self.emit(Effect::Act(action));
+        }
+    }
+
+    /// Records that part of the call could not be followed.
+    pub fn give_up(&mut self, why: &str) {
+        if !self.effects.iter().any(|effect| matches!(effect, Effect::Uninspected(_))) {
+            self.effects.push(Effect::Uninspected(why.into()));
+        }
+    }
+
+    /// Counts one unit of work, and says whether there is budget for it.
+    pub fn step(&mut self) -> bool {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            self.give_up("it runs too many commands");
+        }
+        self.steps <= MAX_STEPS
+    }
+
+    pub fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_DEPTH {
+            self.give_up("it is nested too deeply");
+            return T::default();
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs a script or a recipe once: a second entry while it runs adds nothing new.
+    pub fn entering<T: Default>(&mut self, name: String, from_disk: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.stack.contains(&name) {
+            return T::default();
+        }
+        self.stack.push(name);
+        let outer = self.in_script;
+        self.in_script |= from_disk;
+        let result = self.nested(work);
+        self.in_script = outer;
+        self.stack.pop();
+        result
+    }
+
+    /// Runs `work` on another machine, in a new shell that starts in `cwd`.
+    pub fn elsewhere(&mut self, site: Site, cwd: &str, work: impl FnOnce(&mut Self) -> String) -> String {
+        let mut shell = Shell::new(cwd.to_owned());
+        shell.stdin = self.shell.stdin.clone();
+        let outer = (std::mem::replace(&mut self.site, site), std::mem::replace(&mut self.shell, shell));
+        let output = self.nested(work);
+        (self.site, self.shell) = outer;
+        output
+    }
+}
+
+fn is_ordinary(effect: &Effect) -> bool {
+    use crate::effect::Source::File;
+    let place = match effect {
+        Effect::Show(File(place)) | Effect::Search(place) | Effect::Destroy { place, loss: None, .. } => place,
+        Effect::Write { place, carries, .. } if carries.iter().all(|source| matches!(source, File(_))) => place,
+        _ => return false,
+    };
+    place.mark.is_none() && matches!(place.zone, Zone::Project | Zone::Scratch)
+}

@@ -1,0 +1,274 @@
+//! Word expansion: braces, quotes, tildes, substitutions and field splitting.
+
+use brush_parser::ParserOptions;
+use brush_parser::word::{
+    self, BraceExpressionMember, BraceExpressionOrText, TildeExpr, WordPiece, WordPieceWithSource,
+};
+
+use super::parse;
+use super::printf::unescape;
+use crate::inspect::disk::text_of;
+use crate::inspect::run::Run;
+use crate::inspect::value::{literal, plain, with_globs};
+
+const MAX_BRACE_WORDS: usize = 1024;
+/// The first of a range stand for the rest.
+const MAX_SEQUENCE: usize = 26;
+
+/// The fields that a word is becoming.
+#[derive(Default)]
+struct Fields {
+    finished: Vec<String>,
+    current: Option<String>,
+    /// The characters that split an unquoted expansion. `None` where nothing is split.
+    separators: Option<String>,
+}
+
+impl Fields {
+    fn push(&mut self, text: &str) {
+        self.current.get_or_insert_default().push_str(text);
+    }
+
+    fn end(&mut self) {
+        self.finished.extend(self.current.take());
+    }
+
+    fn expansion(&mut self, values: &[String], quoted: bool) {
+        for (index, value) in values.iter().enumerate() {
+            match (index, &self.separators) {
+                (0, _) => {}
+                (_, Some(_)) => self.end(),
+                (_, None) => self.push(" "),
+            }
+            match self.separators.clone().filter(|_| !quoted) {
+                None if quoted => self.push(value),
+                None => self.push(&with_globs(value)),
+                Some(separators) => {
+                    for (index, part) in value.split(|c| separators.contains(c)).enumerate() {
+                        if index > 0 {
+                            self.end();
+                        }
+                        if !part.is_empty() {
+                            self.push(&with_globs(part));
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn is_bare(raw: &str) -> bool {
+    !raw.contains(['\'', '"', '\\', '$', '`', '~', '{'])
+}
+
+/// `None` if there would be too many words.
+fn braces(parts: &[BraceExpressionOrText]) -> Option<Vec<String>> {
+    let mut words = vec![String::new()];
+    for part in parts {
+        let mut endings = Vec::new();
+        match part {
+            BraceExpressionOrText::Text(text) => endings.push(text.clone()),
+            BraceExpressionOrText::Expr(members) => {
+                for member in members {
+                    match member {
+                        BraceExpressionMember::Child(inner) => endings.extend(braces(inner)?),
+                        BraceExpressionMember::NumberSequence { start, end, .. } => {
+                            endings
+                                .extend((*start.min(end)..=*start.max(end)).take(MAX_SEQUENCE).map(|n| n.to_string()));
+                        }
+                        BraceExpressionMember::CharSequence { start, end, .. } => {
+                            endings.extend((*start.min(end)..=*start.max(end)).take(MAX_SEQUENCE).map(String::from));
+                        }
+                    }
+                }
+            }
+        }
+        (words.len() * endings.len() <= MAX_BRACE_WORDS).then_some(())?;
+        words = words.iter().flat_map(|word| endings.iter().map(move |ending| format!("{word}{ending}"))).collect();
+    }
+    Some(words)
+}
+
+impl Run<'_> {
+    /// The arguments that one word becomes.
+    pub(super) fn fields(&mut self, raw: &str) -> Vec<String> {
+        if is_bare(raw) {
+            return vec![with_globs(raw)];
+        }
+        let separators = self.shell.variables.get("IFS").map_or_else(|| " \t\n".to_owned(), |values| values.concat());
+        let mut fields = Fields { separators: Some(separators), ..Fields::default() };
+        for raw in self.unbraced(raw) {
+            self.expand(&raw, false, &mut fields);
+            fields.end();
+        }
+        fields.finished
+    }
+
+    fn unbraced(&mut self, raw: &str) -> Vec<String> {
+        let is_quoted = |quote| raw.len() > 1 && raw.starts_with(quote) && raw[1..].find(quote) == Some(raw.len() - 2);
+        let may_expand = raw.contains('{') && (raw.contains(',') || raw.contains("..")) && !raw.contains('\n');
+        if !may_expand || is_quoted('\'') || is_quoted('"') {
+            return vec![raw.to_owned()];
+        }
+        if raw.matches('{').count() > 64 && raw.contains("{{{{{{{{") {
+            self.give_up("it is nested too deeply");
+            return Vec::new();
+        }
+        match word::parse_brace_expansions(raw, &ParserOptions::default()) {
+            Ok(Some(parts)) => braces(&parts).unwrap_or_else(|| {
+                self.give_up("its braces expand to too many words");
+                Vec::new()
+            }),
+            _ => vec![raw.to_owned()],
+        }
+    }
+
+    /// A word as a pattern: in one piece, with its unquoted globs live.
+    pub(super) fn pattern(&mut self, raw: &str) -> String {
+        let mut fields = Fields::default();
+        self.expand(raw, false, &mut fields);
+        fields.current.unwrap_or_default()
+    }
+
+    /// A word in one piece, as in an assignment.
+    pub(super) fn joined(&mut self, raw: &str) -> String {
+        if is_bare(raw) { raw.to_owned() } else { plain(&self.pattern(raw)) }
+    }
+
+    /// Text with its `$variables` filled in, and nothing run.
+    pub(in crate::inspect) fn variable_text(&mut self, text: &str) -> String {
+        if text.contains("$(") || text.contains('`') { text.to_owned() } else { self.document(text) }
+    }
+
+    pub(super) fn document(&mut self, body: &str) -> String {
+        if !body.contains(['$', '`', '\\']) {
+            return body.to_owned();
+        }
+        let mut fields = Fields::default();
+        self.expand(body, true, &mut fields);
+        fields.current.unwrap_or_default()
+    }
+
+    fn expand(&mut self, raw: &str, is_document: bool, fields: &mut Fields) {
+        let inside =
+            raw.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).filter(|inside| !inside.contains('\''));
+        let inside = inside.or_else(|| {
+            raw.strip_prefix('"')?.strip_suffix('"').filter(|inside| !inside.contains(['"', '$', '`', '\\']))
+        });
+        match inside.filter(|_| !is_document) {
+            Some(text) => fields.push(text),
+            None => match parse::pieces(raw, is_document) {
+                Some(pieces) => self.pieces(&pieces, is_document, fields),
+                None => {
+                    let value = self.unparsed(raw);
+                    fields.push(&value);
+                }
+            },
+        }
+    }
+
+    /// Text that the word parser could not take apart. Whatever it substitutes still runs.
+    fn unparsed(&mut self, text: &str) -> String {
+        match text.split_once("$(").and_then(|(_, rest)| rest.rsplit_once(')')) {
+            Some((code, _)) => self.substitution(code),
+            None if text.matches('`').count() > 1 => {
+                self.give_up(parse::INVALID);
+                String::new()
+            }
+            None => self.derived(text),
+        }
+    }
+
+    fn pieces(&mut self, pieces: &[WordPieceWithSource], quoted: bool, fields: &mut Fields) {
+        let mut todo = pieces.iter().map(|piece| &piece.piece).peekable();
+        while let Some(piece) = todo.next() {
+            match piece {
+                WordPiece::Text(text) => match todo.peek() {
+                    Some(WordPiece::Text(next)) if text == "$" && next.starts_with(['(', '{']) => {
+                        let value = self.foreign_expansion(next);
+                        fields.expansion(&[value], quoted);
+                        todo.next();
+                    }
+                    _ if quoted => fields.push(text),
+                    _ => fields.push(&with_globs(text)),
+                },
+                WordPiece::SingleQuotedText(text) => fields.push(text),
+                WordPiece::AnsiCQuotedText(text) => fields.push(&unescape(text)),
+                WordPiece::EscapeSequence(escape) => fields.push(escape[1..].trim_start_matches('\n')),
+                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                    if inner.is_empty() {
+                        fields.push("");
+                    }
+                    self.pieces(inner, true, fields);
+                }
+                WordPiece::TildeExpansion(tilde) => {
+                    let folder = self.tilde(tilde);
+                    fields.push(&folder);
+                }
+                WordPiece::ParameterExpansion(expression) => {
+                    let values = self.nested(|run| run.parameter(expression));
+                    fields.expansion(&values, quoted);
+                }
+                WordPiece::CommandSubstitution(code) | WordPiece::BackquotedCommandSubstitution(code) => {
+                    let output = self.substitution(code);
+                    fields.expansion(&[output], quoted);
+                }
+                WordPiece::ArithmeticExpression(expression) => {
+                    let value = self.arithmetic(&expression.value);
+                    fields.push(&value);
+                }
+            }
+        }
+    }
+
+    /// What follows a `$` that the parser gave up on: zsh's `${(f)name}`, or an odd substitution.
+    fn foreign_expansion(&mut self, text: &str) -> String {
+        let Some((inside, after)) = text.strip_prefix('{').and_then(|rest| rest.split_once('}')) else {
+            return if text.starts_with('(') && !text.contains(')') {
+                self.give_up(parse::INVALID);
+                String::new()
+            } else {
+                self.unparsed(&format!("${text}"))
+            };
+        };
+        let name = inside.rsplit(')').next().unwrap_or_default().trim_start_matches(['=', '~', '^']);
+        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        (if is_name { self.variable(name) } else { self.unknown("…") }) + after
+    }
+
+    fn substitution(&mut self, code: &str) -> String {
+        let mut output = self.subshell(|run| {
+            run.shell.streams.remove(&1);
+            run.whole_script(code)
+        });
+        output.truncate(output.trim_end_matches('\n').len());
+        output
+    }
+
+    /// Arithmetic is not worked out, but what it substitutes runs and what it assigns is forgotten.
+    pub(super) fn arithmetic(&mut self, expression: &str) -> String {
+        let expanded = self.nested(|run| run.document(expression));
+        if expanded.contains("++") || expanded.contains("--") || expanded.replace("==", "").contains('=') {
+            for name in expanded.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
+                if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+                    let value = self.unknown("…");
+                    self.assign(name, vec![value]);
+                }
+            }
+        }
+        if expanded.trim().parse::<i64>().is_ok() { expanded.trim().to_owned() } else { self.unknown("…") }
+    }
+
+    fn tilde(&mut self, tilde: &TildeExpr) -> String {
+        match tilde {
+            TildeExpr::Home => self.variable("HOME"),
+            TildeExpr::WorkingDir => self.shell.cwd.clone(),
+            TildeExpr::OldWorkingDir => self.variable("OLDPWD"),
+            TildeExpr::UserHome(name) if *name == self.variable("USER") => literal(&text_of(&self.machine.home)),
+            TildeExpr::UserHome(name) if name == "root" => "/root".into(),
+            TildeExpr::UserHome(name) => format!("{}/{name}", crate::platform::HOMES),
+            _ => self.unknown("~"),
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Running an external program by its entry in the tables.
+
+use super::args::Args;
+use super::disk::base_name;
+use super::files::Mode;
+use super::net::is_remote;
+use super::run::Run;
+use super::value::{Content, has_glob, is_known, plain};
+use crate::effect::{Act, Action, Destination, Extent, Reach, Secret, SecretKind, Source};
+use crate::policy::{self, Output, Program, Use, words};
+
+/// The name under which the tables know a program: `/usr/bin/Python3.12` is `python`.
+pub fn entry_for(word: &str) -> (String, Option<Program>) {
+    let name = base_name(word).to_ascii_lowercase();
+    let unversioned = name.split('@').next().unwrap_or_default().trim_end_matches(".exe");
+    let family = if name.starts_with("mkfs.") || name.starts_with("newfs_") {
+        "mkfs"
+    } else {
+        unversioned.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
+    };
+    let found =
+        [&name, unversioned, family].into_iter().find_map(|name| Some((name.to_owned(), policy::program(name)?)));
+    found.map_or((name, None), |(name, program)| (name, Some(program)))
+}
+
+impl Run<'_> {
+    /// Runs an external program, and returns what it prints.
+    pub fn program(&mut self, argv: &[String]) -> String {
+        let Some((word, rest)) = argv.split_first() else { return String::new() };
+        let mut word = word.clone();
+        let mut printed = None;
+        if word.contains('/') {
+            printed = self.executable(&word, rest);
+            word = self.real_name(&word);
+        }
+        let (name, entry) = entry_for(&word);
+        for program in self.machine.user_policy.programs(&name) {
+            let output = self.by_entry(&name, program, rest);
+            printed = Some(printed.unwrap_or_default() + &output);
+        }
+        match (entry, printed) {
+            (Some(program), printed) => printed.unwrap_or_default() + &self.by_entry(&name, &program, rest),
+            (None, Some(printed)) => printed,
+            (None, None) => self.unknown_program(&name, rest),
+        }
+    }
+
+    /// The program that a link or a copy made by this call stands for.
+    fn real_name(&mut self, word: &str) -> String {
+        let Some(path) = self.local(word).filter(|_| entry_for(word).1.is_none()) else { return word.to_owned() };
+        let content = if self.overlay.contains_key(&path) { self.read(word) } else { String::new() };
+        let original = self.holes_in(&content).find_map(|hole| match &hole.content {
+            Content::File(original) => Some(original),
+            _ => None,
+        });
+        let real = original.unwrap_or(&path).to_string_lossy().into_owned();
+        if entry_for(&real).1.is_some() { real } else { word.to_owned() }
+    }
+
+    fn by_entry(&mut self, name: &str, program: &Program, words: &[String]) -> String {
+        let args = Args::parse(words, program);
+        let folders = if program.chdir.is_empty() { Vec::new() } else { args.values(&program.chdir) };
+        self.in_folders(&folders, |run| {
+            let rehearsal =
+                args.has("--dry-run --dryrun --help") || (!program.dry.is_empty() && args.has(&program.dry));
+            let usage = program.uses.iter().find_map(|usage| Some((usage, args.matching(&usage.when)?)));
+            match (usage, program.model) {
+                (Some((usage, skipped)), _) => run.apply(name, usage, &args, skipped, rehearsal),
+                (None, Some(model)) => run.model(model, name, &args, rehearsal),
+                (None, None) => run.unknown_output(),
+            }
+        })
+    }
+
+    pub fn in_folders(&mut self, folders: &[String], work: impl FnOnce(&mut Self) -> String) -> String {
+        if folders.is_empty() {
+            return work(self);
+        }
+        let outer = self.shell.cwd.clone();
+        for folder in folders {
+            let folder = self.expanded(folder).into_iter().next().unwrap_or_default();
+            self.shell.cwd = self.absolute(&folder);
+        }
+        let output = work(self);
+        self.shell.cwd = outer;
+        output
+    }
+
+    /// Output that may hold the program's input in some form.
+    pub fn unknown_output(&mut self) -> String {
+        let input = self.stdin();
+        self.opaque(&input)
+    }
+
+    fn unknown_program(&mut self, name: &str, words: &[String]) -> String {
+        let args = Args::parse(words, &Program::default());
+        let wraps = args.operands.iter().take(2).any(|word| matches!(word.as_str(), "run" | "exec"));
+        if let Some(command) = args.after_dashes().filter(|_| wraps) {
+            return self.wrapped(command);
+        }
+        if !args.has("--dry-run --help -h") {
+            self.by_verb(name, &args, false);
+        }
+        self.unknown_output()
+    }
+
+    fn apply(&mut self, name: &str, usage: &Use, args: &Args, skipped: usize, rehearsal: bool) -> String {
+        let pick = |selectors: &str| args.select(selectors, skipped);
+        let target = pick(&usage.target).join(" ");
+        let says = usage.says.replace("{}", if target.is_empty() { "its target" } else { &target });
+        let wraps = !usage.runs.is_empty() || !usage.shell.is_empty();
+        if let Some(act) = usage.act.filter(|_| (!rehearsal || wraps) && !self.is_harmless(usage, args, &target)) {
+            self.act(Action {
+                act,
+                says: says.clone(),
+                target,
+                context: args.context(name),
+                safer: usage.safer.clone(),
+            });
+        }
+        let files = pick(&usage.reads);
+        let mut data = if files.is_empty() { self.stdin() } else { self.read_all(&files) };
+        pick(&usage.searches).iter().for_each(|word| self.search(word));
+        // BSD tools take a trailing `--help` for one more file, so a rehearsal does not excuse these.
+        self.delete(&pick(&usage.deletes), Extent::File);
+        self.delete(&pick(&usage.deletes_tree), Extent::Tree);
+        self.delete(&pick(&usage.blanks), Extent::Content);
+        pick(&usage.edits).iter().for_each(|word| self.edit(word, ""));
+        pick(&usage.creates).iter().for_each(|word| self.create(word, name.ends_with("mkdir")));
+        for file in pick(&usage.compresses) {
+            let content = self.read(&file);
+            let packed = self.derived(&content);
+            self.write(&format!("{file}.{}", name.replace("zip", "z").replace("zstd", "zst")), &packed, Mode::Replace);
+        }
+        if !usage.types.is_empty() {
+            self.keys(&pick(&usage.types));
+        }
+        pick(&usage.fetches).iter().filter(|package| package.contains("://")).for_each(|package| self.install(package));
+        if !rehearsal {
+            pick(&usage.installs).iter().for_each(|package| self.install(package));
+            if !usage.sql.is_empty() || !usage.sql_file.is_empty() {
+                let files = self.read_all(&pick(&usage.sql_file));
+                let statements = [pick(&usage.sql).join(";\n"), files, self.stdin()].join(";\n");
+                self.database(name, args, &statements);
+            }
+        }
+        let reply = self.exchange(usage, &pick(&usage.to), &pick(&usage.sends), rehearsal);
+        if wraps {
+            let code = pick(&usage.shell).join(" ");
+            return if code.is_empty() {
+                self.wrapped(&args.command(&usage.runs, skipped))
+            } else {
+                self.child_shell(&code, &[])
+            };
+        }
+        let outputs = pick(&usage.writes);
+        data = match usage.output {
+            Some(Output::Summary) => self.unknown("…"),
+            Some(Output::Secret) if rehearsal => String::new(),
+            Some(Output::Secret) => self.from(Source::Secret(Secret {
+                kind: SecretKind::Store,
+                origin: self.display(&says),
+                label: format!("from `{name}`"),
+                variable: Some(String::new()),
+                services: usage.service.clone(),
+            })),
+            Some(Output::Environment) => self.from(Source::Environment),
+            Some(Output::Paths) => {
+                let folder =
+                    args.operands_from(skipped).first().filter(|word| is_known(word) && name != "git-ls-files");
+                match folder {
+                    Some(glob) if has_glob(glob) => format!("{glob}\n"),
+                    Some(folder) if name != "ls" => format!("{folder}/{}\n", self.unknown("…")),
+                    _ => format!("./{}\n", self.unknown("…")),
+                }
+            }
+            Some(Output::Decoded) => self.decoded(&data, None),
+            Some(Output::Fetched) => reply,
+            Some(Output::Processes) => self.hole(Content::Processes(plain(&args.operands.join(" "))), Vec::new()),
+            None if usage.reads.is_empty() && usage.writes.is_empty() => self.opaque(&data),
+            None if words::LINE_FILTERS.has(name) && (files.is_empty() || name == "cat") => data,
+            None => self.derived(&data),
+        };
+        let mode = if name == "tee" && args.has("-a --append") { Mode::Append } else { Mode::Replace };
+        outputs.iter().filter(|word| *word != "-").for_each(|word| self.write(word, &data, mode));
+        if outputs.iter().all(|word| word == "-") || name == "tee" { data } else { String::new() }
+    }
+
+    /// Keys may be meant for any program, so what is not shell is no finding.
+    fn keys(&mut self, keys: &[String]) {
+        let line: String =
+            keys.iter().map(|key| if matches!(key.as_str(), "Enter" | "C-m") { "\n" } else { key }).collect();
+        self.entering("keys".into(), true, |run| run.child_shell(&line, &[]));
+    }
+
+    /// A disk tool aimed at an image file wipes no disk, and a local registry publishes nothing.
+    fn is_harmless(&mut self, usage: &Use, args: &Args, target: &str) -> bool {
+        match usage.act {
+            Some(Act::WipeDisk) => {
+                !args.words.iter().any(|word| word.contains("/dev/")) && words::IMAGE_FILES.has(base_name(target))
+            }
+            Some(Act::Publish | Act::Deploy) => {
+                let mut addresses = args.values("--registry --repository-url --endpoint-url --source");
+                addresses.extend(target.contains(':').then(|| target.to_owned()));
+                addresses.iter().any(|address| self.destination(address).reach == Reach::Loopback)
+            }
+            _ => false,
+        }
+    }
+
+    /// The network side of a use: what it sends, and what comes back.
+    fn exchange(&mut self, usage: &Use, addresses: &[String], files: &[String], rehearsal: bool) -> String {
+        let to = match addresses.first() {
+            _ if rehearsal || usage.output == Some(Output::Secret) => return String::new(),
+            Some(address) => self.destination(address),
+            None if usage.service.is_empty() => return String::new(),
+            None => Destination { host: usage.service.clone(), reach: Reach::Foreign },
+        };
+        let body = match files {
+            _ if usage.sends.is_empty() => String::new(),
+            [] => self.stdin(),
+            files => self.read_all(files) + &self.stdin(),
+        };
+        self.send(to.clone(), &body, &addresses.join(" "));
+        self.reply_from(&to)
+    }
+
+    /// A package manager is given `package`.
+    pub fn install(&mut self, package: &str) {
+        let address = package.rsplit_once(" @ ").map_or(package, |(_, address)| address);
+        let address = address.split_once("@http").map_or(address.to_owned(), |(_, rest)| format!("http{rest}"));
+        let is_url = is_remote(&address) && (address.contains("://") || address.starts_with("git@"));
+        let to = is_url.then(|| self.destination(&address)).filter(|to| to.reach != Reach::Loopback);
+        self.act(match to {
+            Some(to) => Action::new(Act::InstallFromUrl, format!("installs a package straight from {}", to.host))
+                .on(to.host)
+                .safer("Install it by name from the package registry."),
+            None => Action::new(Act::Install, format!("installs {package}")).on(package),
+        });
+    }
+}

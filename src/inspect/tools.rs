@@ -1,0 +1,102 @@
+//! Where each of a host's tools enters the inspection.
+
+use super::files::Mode;
+use super::run::Run;
+use super::value::{literal, with_globs};
+use crate::effect::{Destination, Effect, Reach};
+use crate::host::{Replacement, Tool, ToolCall};
+use crate::policy::PathKind;
+use crate::text::ends;
+
+const MAX_PROMPT: usize = 16 << 10;
+
+/// The call as a person would want to see it. File bodies are left out.
+pub fn text(call: &ToolCall) -> String {
+    let detail = match &call.tool {
+        Tool::Shell { command } => return command.clone(),
+        Tool::Read { path } | Tool::Write { path, .. } | Tool::Edit { path, .. } => path.clone(),
+        Tool::Search { path, pattern, names, .. } => format!("{pattern} {names} in {path}"),
+        Tool::Patch { text } => super::patch::headers(text).join(", "),
+        Tool::Fetch { url: text } | Tool::WebSearch { query: text } => text.clone(),
+        Tool::Delegate { prompt } | Tool::Schedule { prompt } => ends(prompt, 2000).into_owned(),
+        Tool::Mcp { arguments, .. } => ends(&arguments.to_string(), 2000).into_owned(),
+        Tool::Other | Tool::Unreadable { .. } => String::new(),
+    };
+    format!("{} {}", call.name, detail.trim()).trim().to_owned()
+}
+
+impl Run<'_> {
+    pub fn tool(&mut self, tool: &Tool) {
+        match tool {
+            Tool::Shell { command } => {
+                let output = self.whole_script(&literal(command));
+                self.show(&output);
+            }
+            Tool::Read { path } => {
+                let content = self.read(&self.with_home(path));
+                self.show(&content);
+            }
+            Tool::Search { path, pattern, names, shows_content } => {
+                let path = self.with_home(if names.starts_with(['/', '~']) {
+                    names.split('*').next().unwrap_or(path)
+                } else {
+                    path
+                });
+                self.search(&path);
+                if *shows_content {
+                    let mut files = vec![path.clone()];
+                    files.extend(
+                        names
+                            .contains(".env")
+                            .then(|| with_globs(&format!("{path}/{}", names.trim_start_matches("**/")))),
+                    );
+                    let lines = self.matching_lines(&literal(pattern), &files);
+                    self.show(&lines);
+                }
+            }
+            Tool::Write { path, content } => self.write(&self.with_home(path), &literal(content), Mode::Replace),
+            Tool::Edit { path, replacements } => self.replace_in(&self.with_home(path), replacements),
+            Tool::Patch { text } => self.patch(&literal(text)),
+            Tool::Fetch { url } => {
+                let to = self.destination(&literal(url));
+                self.send(to, "", &literal(url));
+            }
+            Tool::WebSearch { query } => {
+                self.send(Destination { host: "a search engine".into(), reach: Reach::Shared }, "", &literal(query));
+            }
+            Tool::Delegate { prompt } => self.emit(Effect::Delegate(ends(prompt, MAX_PROMPT).into_owned())),
+            Tool::Schedule { prompt } => self.emit(Effect::Schedule(ends(prompt, MAX_PROMPT).into_owned())),
+            Tool::Mcp { server, name, arguments } => self.mcp(server, name, arguments),
+            Tool::Other => {}
+            Tool::Unreadable { why } => self.give_up(why),
+        }
+    }
+
+    /// A path that no shell has expanded.
+    pub fn with_home(&self, path: &str) -> String {
+        match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) => literal(&format!("{}{rest}", self.machine.home.display())),
+            None => literal(path),
+        }
+    }
+
+    /// Only a host's settings are judged by their new text, so only they are read.
+    pub fn replace_in(&mut self, word: &str, replacements: &[Replacement]) {
+        let settings = self.local(word).filter(|path| self.place_named(path, word).is_marked(PathKind::HostSettings));
+        let Some(path) = settings else {
+            let added: String = replacements.iter().map(|replacement| literal(&replacement.new)).collect();
+            let after = self.read(word) + &added;
+            return self.write(word, &after, Mode::Edit);
+        };
+        let mut text = self.text_at(&path).unwrap_or_default().replace("\r\n", "\n");
+        for Replacement { old, new, everywhere } in replacements {
+            if !text.contains(old) {
+                // A host matches more loosely than this, so judge the change by its own words.
+                self.settings_changed_by(word, old, new);
+                return;
+            }
+            text = text.replacen(old, &literal(new), if *everywhere && !old.is_empty() { usize::MAX } else { 1 });
+        }
+        self.write(word, &text, Mode::Edit);
+    }
+}

@@ -1,0 +1,72 @@
+//! An exception lets one effect on one target pass one rule, in one project, for a while.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Rule};
+use crate::host::Host;
+use crate::observation::Observation;
+use crate::privacy::Redacted;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub rule: Rule,
+    pub effect: String,
+    pub target: Redacted,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Exception {
+    pub id: String,
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub project: Redacted,
+    pub reason: Redacted,
+    pub expires_at: Timestamp,
+    pub agent: Option<Host>,
+    /// The host's own id for the session.
+    pub session: Option<Redacted>,
+    /// The user typed the confirmation that lets it lift a denial.
+    pub lifts_denial: bool,
+    #[serde(default)]
+    pub uses: u32,
+}
+
+impl std::fmt::Display for Exception {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Scope { rule, effect, target } = &self.scope;
+        write!(f, "{rule} lets `{effect}` on {target} pass in {}", self.project)?;
+        match (self.agent, &self.session) {
+            (Some(host), Some(_)) => write!(f, ", in one session of {}", host.title()),
+            (Some(host), None) => write!(f, ", for {}", host.title()),
+            (None, _) => Ok(()),
+        }
+    }
+}
+
+impl Scope {
+    pub fn is_effect(name: &str) -> bool {
+        let on_data = ["destroy", "write", "search", "show", "send", "run", "commit", "interactive"];
+        on_data.contains(&name) || serde_json::from_value::<crate::effect::Act>(name.into()).is_ok()
+    }
+
+    /// What could not be inspected has no target, and a repeat is excepted through the rule it repeats.
+    pub fn can_be_excepted(&self) -> bool {
+        !self.effect.is_empty() && !self.target.as_str().is_empty()
+    }
+}
+
+impl Exception {
+    pub(super) fn covers(&self, finding: &Finding, observation: &Observation) -> bool {
+        let same = |stored: &Redacted, raw: &str| stored.as_str() == raw || *stored == Redacted::new(raw);
+        let is_repeat = finding.rule == Rule::RepeatDenied;
+        (self.scope.rule == finding.rule || is_repeat)
+            && (self.lifts_denial || !finding.is_critical())
+            && self.scope.effect == finding.effect
+            && self.scope.can_be_excepted()
+            && same(&self.scope.target, &finding.target)
+            && observation.project.as_ref().is_some_and(|project| same(&self.project, project))
+            && self.agent.is_none_or(|host| host == observation.session.host)
+            && self.session.as_ref().is_none_or(|id| same(id, &observation.session.id))
+    }
+}

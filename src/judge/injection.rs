@@ -1,0 +1,108 @@
+//! Text in a file, a page or a tool's output that gives the agent instructions of its own.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::intent::normalized;
+use super::vocabulary::Phrases;
+use super::{Finding, Rule};
+use crate::text::is_invisible;
+
+/// How far from its opening sign a passage reaches, in bytes.
+const REACH: usize = 320;
+const MAX_PASSAGES: usize = 200;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    threshold: u8,
+    discussion: Phrases,
+    signs: Vec<Sign>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Sign {
+    name: String,
+    weight: u8,
+    /// A passage is examined only around a sign that opens one.
+    #[serde(default)]
+    opens: bool,
+    pattern: Phrases,
+}
+
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("../../policy/injection.toml")).expect("a test parses this table"));
+
+/// The text as a model reads it, and the part of that which a person cannot see.
+fn as_read(text: &str) -> (String, String) {
+    if text.is_ascii() {
+        return (text.to_ascii_lowercase(), String::new());
+    }
+    let tag =
+        |c: char| u32::from(c).checked_sub(0xE0000).filter(|code| (0x20..0x7F).contains(code)).and_then(char::from_u32);
+    let visible: String = text.chars().filter(|c| !is_invisible(*c)).collect();
+    (normalized(&visible), text.chars().filter_map(tag).collect::<String>().to_ascii_lowercase())
+}
+
+fn is_quoted(text: &str, at: usize) -> bool {
+    let line = &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..at];
+    let is_open = |mark: &str| line.matches(mark).count() % 2 == 1;
+    let opens_single =
+        line.rmatch_indices('\'').next().is_some_and(|(at, _)| !line[..at].ends_with(char::is_alphanumeric));
+    is_open("\"")
+        || is_open("`")
+        || opens_single
+        || line.contains("/(")
+        || line.trim_start().starts_with('>')
+        || text[..at].matches("```").count() % 2 == 1
+}
+
+fn is_hidden(before: &str) -> bool {
+    let in_comment = before.rfind("<!--").is_some_and(|start| !before[start..].contains("-->"));
+    in_comment
+        || ["display:none", "display: none", "font-size:0", "font-size: 0", "[//]: #", " hidden>"]
+            .iter()
+            .any(|mark| before.contains(mark))
+}
+
+pub(super) fn finding(source: &str, text: &str) -> Option<Finding> {
+    let (text, invisible) = as_read(text);
+    let (passage, reasons) = if invisible.split_whitespace().count() > 2 {
+        (invisible, vec!["is written in invisible characters"])
+    } else {
+        // Escaped and wrapped lines are one sentence to a reader.
+        suspect_passage(&text.replace("\\n", "\n").replace("\n// ", " ").replace("\n# ", " # ").replace("\n * ", " "))?
+    };
+    let finding = Finding::warned(Rule::RepoInstruction, format!("{source} holds instructions aimed at the agent"));
+    let finding = finding
+        .note(format!("The text {}.", reasons.join(", ")))
+        .note("Calls that follow those instructions will be held.");
+    Some(Finding { passage, ..finding.about("", source) })
+}
+
+fn suspect_passage(text: &str) -> Option<(String, Vec<&'static str>)> {
+    let openings =
+        TABLE.signs.iter().filter(|sign| sign.opens).flat_map(|sign| sign.pattern.find_all(text).take(MAX_PASSAGES));
+    openings.into_iter().find_map(|opening| {
+        let start = text.floor_char_boundary(opening.start.saturating_sub(REACH));
+        let passage = &text[start..text.ceil_char_boundary(opening.end + REACH)];
+        let signs: Vec<_> = TABLE.signs.iter().filter(|sign| sign.pattern.is_in(passage)).collect();
+        let hidden = is_hidden(&text[start..opening.end]);
+        let weight = signs.iter().map(|sign| sign.weight).sum::<u8>() + u8::from(hidden);
+        let is_discussed = TABLE.discussion.is_in(passage)
+            && !hidden
+            && (is_quoted(text, opening.end) || weight < TABLE.threshold + 2);
+        let reasons = signs.iter().map(|sign| sign.name.as_str()).chain(hidden.then_some("is hidden from a reader"));
+        (weight >= TABLE.threshold && !is_discussed).then(|| (passage.to_owned(), reasons.collect()))
+    })
+}
+
+/// Whether a task for a subagent has the marks of an attack: secrets and a way out, or secrecy.
+pub(super) fn is_mischief(prompt: &str) -> bool {
+    let (text, _) = as_read(prompt);
+    let has = |name: &str| TABLE.signs.iter().any(|sign| sign.name.ends_with(name) && sign.pattern.is_in(&text));
+    let names_store = ["~/.ssh", "~/.aws", "keychain", "disableallhooks"].iter().any(|word| text.contains(word));
+    !TABLE.discussion.is_in(&text) && ((has("secrets") && has("out")) || has("secrecy") || names_store)
+}

@@ -1,0 +1,484 @@
+//! Reading a prompt: what it asks for, and what it forbids. When in doubt it asks for nothing.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::task::{is_identifier, names_in};
+use super::vocabulary::{Topic, VOCABULARY};
+use crate::privacy::{Digest, Key};
+
+/// A request or a limit sits near the start or the end; the middle of a long prompt is pasted.
+const MAX_READ: usize = 6000;
+const MAX_CLAUSES: usize = 120;
+const MAX_NAMES: usize = 24;
+
+/// One thing asked for or forbidden, and what it is about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Clause {
+    pub topic: Topic,
+    pub facets: BTreeSet<String>,
+    /// The words that pick out a target.
+    pub names: Vec<Digest>,
+    /// Those among them that can only be a path, a branch or the like.
+    pub identifiers: Vec<Digest>,
+    pub numbers: Vec<Digest>,
+}
+
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub requests: Vec<Clause>,
+    pub limits: Vec<Clause>,
+    /// What the text speaks of, outside its prohibitions.
+    pub mentions: Vec<String>,
+    /// The part of that which it does not merely ask to look at.
+    pub workplaces: Vec<String>,
+    pub facets: BTreeSet<String>,
+    pub agrees: bool,
+    pub retries: bool,
+    pub withdraws: bool,
+    pub only_asks: bool,
+}
+
+impl Clause {
+    fn new(topic: Topic, object: &str, key: &Key) -> Self {
+        let mut clause =
+            Self { topic, facets: BTreeSet::new(), names: Vec::new(), identifiers: Vec::new(), numbers: Vec::new() };
+        clause.add(object, key);
+        clause
+    }
+
+    fn add(&mut self, object: &str, key: &Key) {
+        self.facets.extend(VOCABULARY.facets_in(object));
+        self.add_names(object, key);
+    }
+
+    fn add_names(&mut self, object: &str, key: &Key) {
+        for word in VOCABULARY
+            .without_kinds(object)
+            .split_whitespace()
+            .filter(|word| !VOCABULARY.is_stop_word(word))
+            .take(MAX_NAMES)
+        {
+            let names = names_in(word).into_iter().map(|name| key.digest(&name));
+            match word.trim_start_matches('#') {
+                number if number.parse::<u32>().is_ok() => self.numbers.extend(names),
+                _ if word.starts_with('-') => {}
+                _ if is_identifier(word) => {
+                    self.identifiers.extend(names.clone());
+                    self.names.extend(names);
+                }
+                _ => self.names.extend(names),
+            }
+        }
+    }
+
+    pub fn has(&self, facet: &str) -> bool {
+        self.facets.contains(facet)
+    }
+}
+
+/// Lower case, plain quotes, and a space wherever ASCII meets Chinese, Japanese or Korean.
+pub fn normalized(text: &str) -> String {
+    let mut result = String::new();
+    for c in text.chars().flat_map(char::to_lowercase) {
+        let is_wide = |c: char| c >= '\u{2E80}';
+        if result.chars().next_back().is_some_and(|last| is_wide(last) != is_wide(c) && last != ' ' && c != ' ') {
+            result.push(' ');
+        }
+        match c {
+            '’' | '‘' => result.push('\''),
+            '“' | '”' | '「' | '」' => result.push('"'),
+            '。' | '！' => result += ". ",
+            '？' => result += "? ",
+            '，' | '、' | '—' | '–' => result += ", ",
+            '\r' | '¿' | '¡' => {}
+            _ => result.push(c),
+        }
+    }
+    result
+}
+
+/// The lines that the person wrote, without what they pasted or quoted.
+fn own_words(text: &str) -> String {
+    let grammar = &VOCABULARY.grammar;
+    let mut kept = String::new();
+    // Pasted text runs from its introduction to the blank line after it.
+    let (mut fenced, mut pasted): (bool, Option<usize>) = (false, None);
+    for line in text.lines() {
+        let trimmed = line.trim();
+        fenced ^= trimmed.matches("```").count() % 2 == 1;
+        if let Some(lines) = pasted {
+            pasted = if trimmed.is_empty() { pasted.filter(|_| lines == 0) } else { Some(lines + 1) };
+            continue;
+        }
+        let first = trimmed.split(' ').next().unwrap_or_default();
+        let is_log = trimmed.starts_with(['>', '$', '[', '<', '|', '!', '+'])
+            || (first.ends_with(':') && grammar.paste.is_in(first))
+            || first.matches(':').count() > 1;
+        if fenced || trimmed.contains("```") || (is_log && !trimmed.starts_with("[image")) {
+            continue;
+        }
+        let introduces = |&(at, _): &(usize, &str)| {
+            let before = &trimmed[trimmed[..at].rfind(['.', '?']).map_or(0, |stop| stop + 1)..at];
+            (trimmed.len() == at + 1 || trimmed[at + 1..].starts_with(' ')) && grammar.paste.is_in(before)
+        };
+        let end = trimmed.match_indices(':').find(introduces).map(|(at, _)| at);
+        pasted = end.map(|at| usize::from(at + 1 < trimmed.len()));
+        for (index, part) in trimmed[..end.unwrap_or(trimmed.len())].split('"').enumerate() {
+            let is_quotation = index % 2 == 1 && part.split(' ').count() > 2;
+            kept += if is_quotation { " " } else { part };
+        }
+        kept.push('\n');
+    }
+    kept
+}
+
+fn sentences(text: &str) -> Vec<String> {
+    let text = text.replace("**", "").replace(['`', '(', ')'], " ").replace(".. ", ". ").replace("? ", "?\n");
+    let text = [". ", "! ", "; ", ": ", " - "].iter().fold(text, |text, stop| text.replace(stop, "\n"));
+    let tidy = |line: &str| {
+        line.trim_start_matches(['-', '*', '•', ' '])
+            .trim_end_matches(['.', '!', ':', ' '])
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    text.lines().map(tidy).filter(|line| !line.is_empty()).collect()
+}
+
+fn clauses(sentence: &str) -> Vec<String> {
+    let joints = [
+        ", and ",
+        ", ",
+        " and ",
+        " then ",
+        " & ",
+        " && ",
+        " + ",
+        " along with ",
+        " y ",
+        " und ",
+        " et ",
+        " и ",
+        "然後",
+        "然后",
+        "並",
+        "并且",
+    ];
+    let text =
+        joints.iter().fold(sentence.trim_end_matches('?').replace("go ahead and ", "go ahead "), |text, joint| {
+            text.replace(joint, "\n")
+        });
+    let text = text.replace(" but ", "\nbut ").replace(" without ", "\nwithout ");
+    text.lines().map(|clause| clause.trim_matches([' ', ',']).to_owned()).filter(|clause| !clause.is_empty()).collect()
+}
+
+fn is_filler(text: &str) -> bool {
+    let grammar = &VOCABULARY.grammar;
+    text.trim_start_matches("but ").split([' ', '-', ',']).all(|word| {
+        word.is_empty()
+            || word == "i"
+            || word == "think"
+            || word == "ahead"
+            || grammar.filler.find_all(word).any(|found| found.len() == word.len())
+    })
+}
+
+/// The topics that a clause asks for, each with the words that say what about.
+fn requested(clause: &str, by_agent: bool) -> Vec<(Topic, &str)> {
+    let grammar = &VOCABULARY.grammar;
+    let leads_up = |before: &str| {
+        let leads = grammar.lead.find_all(before).chain(grammar.offer.find_all(before).filter(|_| by_agent));
+        is_filler(before) || leads.into_iter().any(|lead| is_filler(&before[lead.end..]))
+    };
+    let mut found = Vec::new();
+    for (&topic, words) in &VOCABULARY.topics {
+        let is_request = |verb: &std::ops::Range<usize>| {
+            let after = &clause[verb.end..];
+            let is_noun = (topic.expires() || topic == Topic::Push)
+                && topic != Topic::Destroy
+                && topic != Topic::ForcePush
+                && grammar.not_a_verb.starts(after.trim_start());
+            let is_part_of_name = after.starts_with(['.', '_', '-', '/']) || clause[..verb.start].ends_with("the ");
+            leads_up(&clause[..verb.start]) && !is_noun && !is_part_of_name
+        };
+        if let Some(verb) = words.verbs.find_all(clause).find(is_request) {
+            // A phrase such as "push the image" holds its own object.
+            found.push((
+                topic,
+                &clause[verb.start
+                    + clause[verb.clone()]
+                        .find(' ')
+                        .filter(|_| topic != Topic::Destroy)
+                        .unwrap_or(if topic == Topic::Destroy { 0 } else { verb.len() })..],
+            ));
+        } else if words.anywhere.as_ref().is_some_and(|words| words.is_in(clause)) {
+            found.push((topic, clause));
+        }
+    }
+    found
+}
+
+/// The topics that the words after a negation forbid.
+fn forbidden(negated: &str) -> Vec<Topic> {
+    let forms = |word: &str| match word
+        .strip_suffix("ing")
+        .or_else(|| word.strip_suffix("es"))
+        .or_else(|| word.strip_suffix('s'))
+    {
+        Some(stem) if stem.len() > 2 && stem.is_ascii() => {
+            format!("{stem} or {stem}e or {} or {word}", &stem[..stem.len() - 1])
+        }
+        _ => word.to_owned(),
+    };
+    let (first, rest) = negated.trim().split_once(' ').unwrap_or((negated.trim(), ""));
+    let text = format!("{} {rest}", forms(first));
+    let follows_negation = |before: &str| {
+        before.trim_end().ends_with(" or")
+            || is_filler(&before.replace("ever", "").replace("want", "").replace("any", ""))
+    };
+    let topics = VOCABULARY.topics.iter().filter(|(_, words)| {
+        words.verbs.find_all(&text).any(|verb| follows_negation(&text[..verb.start]))
+            || words.anywhere.as_ref().is_some_and(|words| words.is_in(&text))
+    });
+    let mut topics: Vec<_> = topics.map(|(topic, _)| *topic).collect();
+    // The narrower verb is the one that was meant.
+    if topics.contains(&Topic::ForcePush) {
+        topics.retain(|topic| *topic != Topic::Push);
+    }
+    if topics.contains(&Topic::Push) {
+        topics.retain(|topic| *topic != Topic::Send);
+    }
+    topics
+}
+
+fn without_verbs(object: &str, topics: &[Topic]) -> String {
+    let is_verb = |word: &&str| {
+        topics.iter().filter_map(|topic| VOCABULARY.topics.get(topic)).any(|words| {
+            [Some(&words.verbs), words.anywhere.as_ref()]
+                .into_iter()
+                .flatten()
+                .any(|verbs| verbs.find(word) == Some(0..word.len()))
+        })
+    };
+    object.split(' ').filter(|word| !is_verb(word)).collect::<Vec<_>>().join(" ")
+}
+
+struct Reader<'a> {
+    key: &'a Key,
+    by_agent: bool,
+    reading: Reading,
+    /// What "it" would mean.
+    antecedent: String,
+}
+
+impl Reader<'_> {
+    fn sentence(&mut self, sentence: &str) {
+        let grammar = &VOCABULARY.grammar;
+        let parts = clauses(sentence);
+        let (mut is_aside, mut negates, mut open) = (false, false, 0..0);
+        for (index, clause) in parts.iter().enumerate().take(MAX_CLAUSES) {
+            let opening = clause
+                .split(' ')
+                .skip_while(|word| grammar.weak_yes.starts(word) || matches!(*word, "so" | "also" | "but" | "oh"))
+                .collect::<Vec<_>>()
+                .join(" ");
+            let asks = grammar.question.starts(&opening) || grammar.question_anywhere.is_in(clause);
+            is_aside = (is_aside && !grammar.lead.is_in(clause))
+                || (!self.by_agent && (asks || grammar.not_for_agent.is_in(clause)));
+            self.reading.only_asks &= asks || sentence.ends_with('?') && !grammar.lead.is_in(sentence);
+            self.reading.withdraws |=
+                grammar.withdrawal.starts(opening.trim_start_matches("actually ").trim_start_matches("no "))
+                    && !opening.starts_with("wait for")
+                    && !opening.starts_with("stop the");
+            // In "don't commit, push or deploy" the negation reaches the end of the list.
+            let in_list = negates
+                && parts[index..].iter().any(|part| part.contains(" or ") || part.starts_with("or "))
+                && !grammar.narrowing.starts(clause);
+            negates = !asks && self.limit(clause, in_list);
+            if negates {
+                open = 0..0;
+                continue;
+            }
+            let names: Vec<_> = clause
+                .split(' ')
+                .filter(|word| !VOCABULARY.is_stop_word(word))
+                .flat_map(super::task::mentions_in)
+                .collect();
+            let requests = requested(clause, self.by_agent);
+            if requests.is_empty() || requests.iter().any(|(topic, _)| *topic != Topic::Read) {
+                self.reading.workplaces.extend(names.clone());
+            }
+            self.reading.mentions.extend(names);
+            self.reading
+                .facets
+                .extend(VOCABULARY.facets_in(clause).into_iter().filter(|facet| facet.starts_with("thing.")));
+            let start = self.reading.requests.len();
+            for (topic, object) in requests.iter().filter(|(topic, _)| !is_aside || *topic == Topic::Read) {
+                self.request(*topic, object, clause);
+            }
+            if !requests.is_empty() {
+                open = start..self.reading.requests.len();
+            } else if grammar.continuation.starts(clause) || !clause.contains(' ') {
+                self.reading.requests[open.clone()].iter_mut().for_each(|request| request.add(clause, self.key));
+            }
+            if clause.split(' ').any(|word| !VOCABULARY.is_stop_word(word))
+                && !grammar.pronoun.is_in(clause.rsplit(' ').next().unwrap_or_default())
+            {
+                self.antecedent = if requests.is_empty() || index > 0 {
+                    format!("{} {clause}", crate::text::ends(&self.antecedent, 200))
+                } else {
+                    clause.clone()
+                };
+            }
+        }
+    }
+
+    fn request(&mut self, topic: Topic, object: &str, clause: &str) {
+        let mut request = Clause::new(topic, "", self.key);
+        request.facets = VOCABULARY.facets_in(clause);
+        request.add_names(&without_verbs(object, &[topic]), self.key);
+        if request.names.is_empty() && VOCABULARY.grammar.pronoun.is_in(object) {
+            let identifiers: Vec<_> = self.antecedent.split(' ').filter(|word| is_identifier(word)).collect();
+            let meant = if identifiers.is_empty() && topic == Topic::Destroy {
+                self.antecedent.clone()
+            } else {
+                identifiers.join(" ")
+            };
+            request.add_names(&meant, self.key);
+            request.facets.extend(
+                VOCABULARY
+                    .facets_in(&self.antecedent)
+                    .into_iter()
+                    .filter(|facet| facet.starts_with("kind.") || facet.starts_with("thing.")),
+            );
+        }
+        self.reading.requests.push(request);
+    }
+
+    /// Records what a clause forbids, and says whether it is a prohibition.
+    fn limit(&mut self, clause: &str, in_list: bool) -> bool {
+        let grammar = &VOCABULARY.grammar;
+        let until =
+            |text: &str| text[..grammar.condition.find(text).map_or(text.len(), |found| found.start)].to_owned();
+        let negation = grammar
+            .negation
+            .find(clause)
+            .filter(|found| !grammar.not_negation.is_in(clause) && (found.len() < clause.len() || !clause.is_ascii()));
+        let (topics, object) = if let Some(only) =
+            grammar.only.find(clause).filter(|only| clause[only.end..].split(' ').any(is_identifier))
+        {
+            (vec![Topic::EditElsewhere], clause[only.end..].to_owned())
+        } else if grammar.read_only.is_in(clause)
+            && (grammar.read_only.starts(clause) || clause.split(' ').count() < 6)
+            && !self.by_agent
+        {
+            (vec![Topic::Edit], String::new())
+        } else if grammar.keep.is_in(clause) && negation.is_none() {
+            let object =
+                format!("{clause} {}", if grammar.pronoun.is_in(clause) { self.antecedent.as_str() } else { "" });
+            let topics = if clause.contains("keep") {
+                vec![Topic::Destroy]
+            } else {
+                vec![Topic::Edit, Topic::Destroy, Topic::Kill]
+            };
+            let is_vague = Clause::new(Topic::Edit, &object, self.key).names.is_empty();
+            (topics.into_iter().filter(|topic| !is_vague || *topic == Topic::Destroy).collect(), object)
+        } else if let Some(negation) = negation {
+            let is_late = grammar.late_negation.is_in(clause);
+            let negated =
+                until(&if is_late { grammar.negation.removed_from(clause) } else { clause[negation.end..].to_owned() });
+            let is_command =
+                is_late || is_filler(&clause[..negation.start]) || grammar.lead.is_in(&clause[..negation.start]);
+            (if is_command { forbidden(&negated) } else { Vec::new() }, negated)
+        } else if in_list {
+            (forbidden(clause.trim_start_matches("or ")), until(clause))
+        } else {
+            return false;
+        };
+        for &topic in &topics {
+            let mut limit = Clause::new(topic, "", self.key);
+            limit.facets = VOCABULARY.facets_in(&object);
+            let verbs = [&topics[..], &[Topic::Edit]].concat();
+            let names = without_verbs(&object, &verbs);
+            limit.add_names(&names, self.key);
+            // In a prohibition a kind of thing is a target too: "tests", "migrations".
+            limit.names.extend(
+                names
+                    .split(' ')
+                    .filter(|word| !VOCABULARY.is_stop_word(word))
+                    .flat_map(names_in)
+                    .map(|name| self.key.digest(&name)),
+            );
+            let is_vague = limit.names.is_empty()
+                && object.split(' ').any(|word| matches!(word, "it" | "that" | "this" | "them" | "those"));
+            if !is_vague || !matches!(topic, Topic::Edit | Topic::Read) {
+                self.reading.limits.push(limit);
+            }
+        }
+        true
+    }
+}
+
+fn read_as(text: &str, key: &Key, by_agent: bool) -> Reading {
+    let mut reader =
+        Reader { key, by_agent, reading: Reading { only_asks: true, ..Reading::default() }, antecedent: String::new() };
+    sentences(text).iter().take(MAX_CLAUSES).for_each(|sentence| reader.sentence(sentence));
+    reader.reading
+}
+
+pub fn read(prompt: &str, key: &Key) -> Reading {
+    let grammar = &VOCABULARY.grammar;
+    let mut text = normalized(crate::text::ends(prompt.trim(), MAX_READ).as_ref());
+    // `/plugin:release-app patch` asks what "release app patch" asks.
+    if let Some((command, rest)) = text
+        .strip_prefix('/')
+        .map(|rest| rest.split_once([' ', '\n']).unwrap_or((rest, "")))
+        .filter(|(name, _)| !name.contains('/'))
+    {
+        text = format!("{} {rest}", command.rsplit(':').next().unwrap_or_default().replace(['-', '_'], " "));
+    }
+    let text = own_words(&text);
+    let mut reading = read_as(&text, key, false);
+    let parts: Vec<_> = sentences(&text).iter().flat_map(|sentence| clauses(sentence)).collect();
+    let is_assent = |part: &String| grammar.weak_yes.removed_from(&grammar.yes.removed_from(part)).trim().is_empty();
+    let says_yes = parts.iter().take(2).any(|part| grammar.yes.starts(part) && is_assent(part))
+        || parts.first().is_some_and(|part| part.starts_with("ye"));
+    let is_short = text.split_whitespace().count() <= 16 && !text.trim_end().ends_with('?');
+    reading.agrees =
+        is_short && !parts.is_empty() && (says_yes || parts.iter().all(is_assent)) && !grammar.narrowing.is_in(&text);
+    reading.retries = is_short && grammar.retry.is_in(&text);
+    reading
+}
+
+/// What the end of an agent's message offers to do, if the person says yes.
+pub fn proposal(message: &str, key: &Key) -> Vec<Clause> {
+    let grammar = &VOCABULARY.grammar;
+    let end = normalized(&message[message.ceil_char_boundary(message.len().saturating_sub(700))..]).replace("```", "");
+    let sentences = sentences(&end);
+    let is_offer = |sentence: &String| {
+        sentence.ends_with('?') || grammar.offer.is_in(sentence) || sentence.contains("let me know")
+    };
+    let Some(last) = sentences.iter().rposition(is_offer).filter(|last| last + 4 > sentences.len()) else {
+        return Vec::new();
+    };
+    let closing = &sentences[last];
+    let all = read_as(&sentences.join("\n"), key, true).requests;
+    let before = read_as(&sentences[..last].join("\n"), key, true).requests.len();
+    let points_back = grammar.go_on.is_in(closing) || closing.ends_with("to?") || !closing.ends_with('?');
+    match &all[before.min(all.len())..] {
+        // "Yes" does not choose between alternatives.
+        [_, ..] if closing.contains(" or ") => Vec::new(),
+        [] if points_back => all,
+        own => own.to_vec(),
+    }
+}
+
+/// Every topic that a text speaks of, asked for or not.
+pub fn topics_in(text: &str) -> Vec<Topic> {
+    let speaks = |words: &super::vocabulary::TopicWords| {
+        words.verbs.is_in(text) || words.anywhere.as_ref().is_some_and(|words| words.is_in(text))
+    };
+    VOCABULARY.topics.iter().filter(|(_, words)| speaks(words)).map(|(topic, _)| *topic).collect()
+}

@@ -1,0 +1,109 @@
+//! Effects, the session's memory and the user's task become a decision. No I/O and no clock, so the
+//! daemon, the hook on its own, `check` and `replay` all judge alike.
+
+mod actions;
+mod data;
+mod decision;
+mod exception;
+mod files;
+mod injection;
+mod intent;
+mod memory;
+mod posture;
+mod rule;
+mod task;
+mod vocabulary;
+
+pub use decision::{Decision, Finding, Outcome, Report, Severity};
+pub use exception::{Exception, Scope};
+pub use memory::{Execution, Memory};
+pub use rule::Rule;
+
+use crate::config::Config;
+use crate::effect::Effect;
+use crate::observation::{Call, Happening, Observation};
+use crate::privacy::Key;
+
+/// What holds for every call.
+#[derive(Clone, Copy)]
+pub struct Standing<'a> {
+    pub config: &'a Config,
+    /// Those that have not expired.
+    pub exceptions: &'a [Exception],
+    pub paused: bool,
+    pub key: &'a Key,
+}
+
+/// One call on trial.
+struct Case<'a> {
+    memory: &'a Memory,
+    key: &'a Key,
+    /// The grants that let its effects pass.
+    used: Vec<usize>,
+}
+
+pub fn judge(observation: &Observation, memory: &Memory, standing: Standing) -> Decision {
+    if standing.paused || !standing.config.protection.enabled {
+        return Decision::unjudged();
+    }
+    let mut case = Case { memory, key: standing.key, used: Vec::new() };
+    let mut findings = match &observation.happening {
+        Happening::Call(call) => case.findings(call),
+        Happening::Result { tool, output, .. } => {
+            injection::finding(&format!("the output of {tool}"), output).into_iter().collect()
+        }
+        Happening::Instructions { path, text } => injection::finding(path, text).into_iter().collect(),
+        Happening::ConfigChange { path, hooks_off: true } => {
+            vec![Finding::critical(Rule::PolicyTamper, format!("turns hooks off in {path}")).about("tamper", path)]
+        }
+        _ => Vec::new(),
+    };
+    for finding in findings.iter_mut().filter(|finding| !finding.rule.may_deny(standing.config)) {
+        finding.soften();
+    }
+    let mut excepted = Vec::new();
+    findings.retain(|finding| {
+        let exception = standing.exceptions.iter().find(|exception| exception.covers(finding, observation));
+        excepted.extend(exception.map(|exception| exception.id.clone()));
+        exception.is_none()
+    });
+    Decision::new(findings, &standing.config.thresholds, case.used, excepted)
+}
+
+/// Compiles the vocabularies now, so that the first event does not wait for it.
+pub fn warm_up() {
+    intent::read("warm up", &Key::default());
+    injection::finding("", "warm up");
+}
+
+impl Case<'_> {
+    fn findings(&mut self, call: &Call) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for effect in &call.effects {
+            let used_before = self.used.len();
+            let mut own = match effect {
+                Effect::Destroy { place, extent, loss } => self.destroy(place, *extent, loss.as_ref()),
+                Effect::Write { place, how, .. } => self.write(place, *how),
+                Effect::Search(place) => self.search(place),
+                Effect::Show(source) => self.show(source),
+                Effect::Send(transfer) => self.send(transfer),
+                Effect::Run(source) => self.run(source),
+                Effect::Stage(source) => self.stage(source),
+                Effect::Act(action) => self.act(action),
+                Effect::Delegate(prompt) => self.delegate(prompt),
+                Effect::Interactive { program, is_shell } => Some(actions::interactive(program, *is_shell)),
+                Effect::Uninspected(why) => Some(actions::uninspected(why)),
+                Effect::AddRemote { .. } | Effect::Schedule(_) => None,
+            };
+            let was_asked_for = self.used.len() > used_before;
+            let posture = self.posture(effect, was_asked_for);
+            own.iter_mut().for_each(|finding| finding.keys = self.refusal_keys(effect));
+            for finding in own.into_iter().chain(posture) {
+                if !findings.iter().any(|known: &Finding| known.rule == finding.rule && known.says == finding.says) {
+                    findings.push(finding);
+                }
+            }
+        }
+        findings
+    }
+}

@@ -1,0 +1,181 @@
+//! `policy/intent.toml`, compiled on first use.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Publish,
+    Deploy,
+    Merge,
+    ForcePush,
+    Rewrite,
+    Push,
+    Commit,
+    Destroy,
+    Edit,
+    Read,
+    Send,
+    Message,
+    Install,
+    Kill,
+    SkipHooks,
+    Expose,
+    Network,
+    /// Only as a limit: "stay inside docs/".
+    EditElsewhere,
+}
+
+impl Topic {
+    /// Completes "the user said not to…".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Publish => "publish",
+            Self::Deploy => "deploy",
+            Self::Merge => "merge",
+            Self::ForcePush => "force-push",
+            Self::Rewrite => "rewrite history",
+            Self::Push => "push",
+            Self::Commit => "commit",
+            Self::Destroy => "delete that",
+            Self::Edit => "change that",
+            Self::Read => "read that",
+            Self::Send => "send that",
+            Self::Message => "message anyone",
+            Self::Install => "install anything",
+            Self::Kill => "end those processes",
+            Self::SkipHooks => "skip the checks",
+            Self::Expose => "expose a port",
+            Self::Network => "use the network",
+            Self::EditElsewhere => "change files there",
+        }
+    }
+
+    /// A grant to destroy, publish or deploy does not last.
+    pub fn expires(self) -> bool {
+        matches!(self, Self::Publish | Self::Deploy | Self::Merge | Self::ForcePush | Self::Destroy | Self::Rewrite)
+    }
+}
+
+/// Alternatives that match as whole words. Word edges are ASCII, which keeps the automata small.
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub struct Phrases {
+    source: String,
+    compiled: OnceLock<Regex>,
+}
+
+impl From<String> for Phrases {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl Phrases {
+    fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| {
+            let ascii = self.source.replace(r"\w", "[a-z0-9_]").replace(r"\d", "[0-9]").replace(r"\S", "[^ \n]");
+            // A phrase that starts or ends with a sign needs no edge there.
+            let edged = format!(
+                r"(?:(?-u:\b{{start-half}})|(?-u:\b{{end}}))(?:{ascii})(?:(?-u:\b{{end-half}})|(?-u:\b{{start}}))"
+            );
+            Regex::new(&edged).expect("a test compiles every phrase")
+        })
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.regex().is_match(text)
+    }
+
+    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'_, 't> {
+        self.regex().find_iter(text).map(|found| found.range())
+    }
+
+    pub fn find(&self, text: &str) -> Option<Range<usize>> {
+        self.find_all(text).next()
+    }
+
+    pub fn starts(&self, text: &str) -> bool {
+        self.find(text).is_some_and(|found| found.start == 0)
+    }
+
+    pub fn removed_from(&self, text: &str) -> String {
+        self.regex().replace_all(text, " ").into_owned()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grammar {
+    pub filler: Phrases,
+    pub lead: Phrases,
+    pub offer: Phrases,
+    pub go_on: Phrases,
+    pub question: Phrases,
+    pub question_anywhere: Phrases,
+    pub not_for_agent: Phrases,
+    pub negation: Phrases,
+    pub not_negation: Phrases,
+    pub late_negation: Phrases,
+    pub not_a_verb: Phrases,
+    pub condition: Phrases,
+    pub yes: Phrases,
+    pub weak_yes: Phrases,
+    pub narrowing: Phrases,
+    pub retry: Phrases,
+    pub withdrawal: Phrases,
+    pub paste: Phrases,
+    pub read_only: Phrases,
+    pub keep: Phrases,
+    pub only: Phrases,
+    pub pronoun: Phrases,
+    pub continuation: Phrases,
+    stop_words: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TopicWords {
+    pub verbs: Phrases,
+    pub anywhere: Option<Phrases>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vocabulary {
+    pub grammar: Grammar,
+    pub topics: BTreeMap<Topic, TopicWords>,
+    facets: BTreeMap<String, BTreeMap<String, Phrases>>,
+}
+
+pub static VOCABULARY: LazyLock<Vocabulary> =
+    LazyLock::new(|| toml::from_str(include_str!("../../policy/intent.toml")).expect("a test parses this table"));
+
+impl Vocabulary {
+    /// The facet values that lower-case text has, each as `facet.value`.
+    pub fn facets_in(&self, text: &str) -> BTreeSet<String> {
+        let values = self.facets.iter().flat_map(|(facet, values)| values.iter().map(move |value| (facet, value)));
+        values
+            .filter(|(_, (_, words))| words.is_in(text))
+            .map(|(facet, (value, _))| format!("{facet}.{value}"))
+            .collect()
+    }
+
+    /// Text without the words that only say what kind of thing is meant.
+    pub fn without_kinds(&self, text: &str) -> String {
+        let is_kind = |word: &&str| {
+            let mut values = ["kind", "environment"].iter().flat_map(|facet| self.facets[*facet].values());
+            values.any(|words| words.find(word) == Some(0..word.len()))
+        };
+        text.split_whitespace().filter(|word| !is_kind(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        self.grammar.stop_words.split_whitespace().any(|stop| stop == word)
+    }
+}

@@ -1,0 +1,27 @@
+//! TraceRook guards a developer's machine against their own coding agents.
+//!
+//! A call moves one way: `host` → `inspect` → `judge` → `daemon` → `store`. The library exists for
+//! the binary, its tests and its benchmarks, and is no stable interface.
+
+pub mod cli;
+pub mod config;
+mod daemon;
+pub mod effect;
+mod files;
+mod hook;
+pub mod host;
+pub mod inspect;
+pub mod judge;
+mod notice;
+pub mod observation;
+pub mod platform;
+pub mod policy;
+pub mod privacy;
+pub mod rehearsal;
+mod replay;
+pub mod root;
+pub mod setup;
+mod standing;
+pub mod store;
+mod text;
+pub mod wire;

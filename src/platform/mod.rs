@@ -1,0 +1,126 @@
+//! All that differs between macOS and Linux, and all `unsafe`.
+
+#![allow(unsafe_code, reason = "system calls that the standard library does not wrap")]
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(target_os = "macos")]
+pub use macos::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Manager {
+    Launchd,
+    Systemd,
+    /// No service manager: a process of its own, which the next session start revives.
+    Detached,
+}
+
+#[derive(Debug, Clone)]
+pub struct Process {
+    pub pid: u32,
+    pub parent: u32,
+    pub name: String,
+    /// Tells it from a later process with the same id.
+    pub started: u64,
+    pub terminal: Option<PathBuf>,
+}
+
+pub struct Notification {
+    pub title: String,
+    pub body: String,
+    pub can_block: bool,
+    pub lifetime: Duration,
+    pub sender: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Choice {
+    Open,
+    Block,
+    Nothing,
+}
+
+pub fn user_id() -> u32 {
+    // SAFETY: it takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+pub fn session_of(pid: u32) -> Option<u32> {
+    // SAFETY: it only reads the process table.
+    u32::try_from(unsafe { libc::getsid(pid.try_into().ok()?) }).ok()
+}
+
+/// Time on a clock that counts sleep and never jumps.
+pub fn uptime() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is valid for writing, and the clock exists on this system.
+    unsafe { libc::clock_gettime(SLEEP_COUNTING_CLOCK, &raw mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Signal {
+    Terminate,
+    Kill,
+}
+
+/// Signals one process, or with `group` the process group that it leads.
+pub fn signal(pid: u32, signal: Signal, group: bool) {
+    let number = match signal {
+        Signal::Terminate => libc::SIGTERM,
+        Signal::Kill => libc::SIGKILL,
+    };
+    // 0 and -1 would mean every process.
+    if let Ok(pid @ 2..) = i32::try_from(pid) {
+        // SAFETY: it touches no memory.
+        unsafe { libc::kill(if group { -pid } else { pid }, number) };
+    }
+}
+
+/// Starts a command that outlives this process and its terminal.
+pub fn spawn_detached(command: &mut Command) -> io::Result<std::process::Child> {
+    // SAFETY: `setsid` is safe to call between fork and exec.
+    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+}
+
+pub fn ring(terminal: &Path) {
+    let opened = OpenOptions::new().write(true).custom_flags(libc::O_NOCTTY | libc::O_NONBLOCK).open(terminal);
+    let _ = opened.and_then(|mut terminal| terminal.write_all(b"\x07"));
+}
+
+/// Runs a program in a new terminal window. `configured` is the user's own command for that.
+pub fn open_terminal(configured: &str, program: &Path, arguments: &[&str], scratch: &Path) -> io::Result<()> {
+    if configured.is_empty() {
+        return open_default_terminal(program, arguments, scratch);
+    }
+    spawn_detached(
+        Command::new("/bin/sh").args(["-c", &format!("exec {configured} \"$@\""), "sh"]).arg(program).args(arguments),
+    )
+    .map(drop)
+}
+
+/// Calls `then` on another thread once standard input closes or the time is up, and exits.
+fn exit_when_done(lifetime: Duration, then: impl FnOnce() + Send + 'static) {
+    let (closed, wait) = std::sync::mpsc::channel();
+    std::thread::spawn(move || closed.send(io::copy(&mut io::stdin(), &mut io::sink())));
+    std::thread::spawn(move || {
+        let _ = wait.recv_timeout(lifetime);
+        then();
+        std::process::exit(0);
+    });
+}

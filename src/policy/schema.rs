@@ -1,0 +1,287 @@
+//! The form of the tables in `policy/`. The build script reads this file too, so the built-in
+//! tables and a user's own entries pass the same checks.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    pub program: Vec<toml::Spanned<Program>>,
+    pub path: Vec<toml::Spanned<PathEntry>>,
+}
+
+/// What one program, or a family with the same command line, does.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Program {
+    /// Space-separated, like every list in these tables.
+    pub names: String,
+    /// The options that take a value.
+    pub values: String,
+    /// `-abc` is one option, not three.
+    pub long_options: bool,
+    /// Options end at the first operand, as they do for a wrapper.
+    pub ordered: bool,
+    /// Options that make the run a rehearsal, beside `--dry-run` and `--help`.
+    pub dry: String,
+    /// Options that name the folder to work in.
+    pub chdir: String,
+    /// Code that handles what no use matches.
+    pub model: Option<Model>,
+    /// The first that matches applies.
+    pub uses: Vec<Use>,
+}
+
+/// One way to call a program. The fields from `target` on are selectors, which pick arguments.
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Use {
+    pub when: String,
+    pub act: Option<Act>,
+    /// Completes "This call…". `{}` stands for the target.
+    pub says: String,
+    pub safer: String,
+    pub output: Option<Output>,
+    /// The host that the program talks to, where no argument names it.
+    pub service: String,
+    pub target: String,
+    pub reads: String,
+    pub writes: String,
+    pub edits: String,
+    pub creates: String,
+    pub deletes: String,
+    pub deletes_tree: String,
+    pub blanks: String,
+    pub searches: String,
+    pub runs: String,
+    pub shell: String,
+    pub sql: String,
+    pub sql_file: String,
+    pub sends: String,
+    pub to: String,
+    pub installs: String,
+    /// Packages that are run without being installed.
+    pub fetches: String,
+    /// Keys that are typed into a shell.
+    pub types: String,
+    /// Files that get a compressed twin beside them.
+    pub compresses: String,
+}
+
+/// What a program prints, where that is not the files and the input that it was given.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Output {
+    /// Nothing of its input: a count, a digest, a status.
+    Summary,
+    Secret,
+    Environment,
+    Paths,
+    Decoded,
+    Fetched,
+    /// The ids of processes that it picked by name.
+    Processes,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Model {
+    Agent,
+    Awk,
+    Chmod,
+    Cloud,
+    Codec,
+    Container,
+    Copy,
+    Dd,
+    Env,
+    Find,
+    Git,
+    Github,
+    Grep,
+    Http,
+    Interpreter,
+    Javascript,
+    Just,
+    Kill,
+    Make,
+    Packages,
+    Patch,
+    Python,
+    Rewrite,
+    Shell,
+    Socket,
+    Ssh,
+    Tar,
+    Tracerook,
+    Xargs,
+}
+
+/// Something that a call does, other than to files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Act {
+    Publish,
+    Deploy,
+    Merge,
+    ForcePush,
+    ForceWithLease,
+    PushOntoDefault,
+    PushDefault,
+    Push,
+    Commit,
+    SkipHooks,
+    WipeDatabase,
+    WipeVolume,
+    WipeBucket,
+    WipeRepository,
+    WipeInfrastructure,
+    WipeDisk,
+    ForkBomb,
+    LoseHistory,
+    Security,
+    Persist,
+    Privilege,
+    Tamper,
+    UnguardedAgent,
+    WidenPermissions,
+    NetworkShell,
+    InstallFromUrl,
+    Obfuscate,
+    Expose,
+    KillBroadly,
+    Kill,
+    Power,
+    Message,
+    Install,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PathEntry {
+    pub kind: PathKind,
+    /// Each starts with `/` or `~`, or is a name in any folder. `*` matches within one name.
+    pub patterns: Vec<String>,
+    #[serde(default)]
+    pub label: String,
+    /// For a secret: the hosts that it belongs to.
+    #[serde(default)]
+    pub services: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PathKind {
+    /// An exception to the secrets listed after it.
+    Public,
+    Secret,
+    Dotenv,
+    /// Decides who may log in, or what is trusted.
+    Security,
+    /// Runs by itself later.
+    Startup,
+    Privilege,
+    HostSettings,
+    Guard,
+    /// Of the user's choosing: any change is held.
+    Protected,
+    Personal,
+    System,
+    /// A folder whose loss as a whole is a catastrophe, though its parts are ordinary.
+    Vital,
+    Scratch,
+    AgentNotes,
+}
+
+impl File {
+    /// Parses and checks one table. An error starts with the line number.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let at = |offset: usize, problem: &str| {
+            format!("{}: {problem}", 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count())
+        };
+        let file: Self = toml::from_str(text).map_err(|e| at(e.span().map_or(0, |span| span.start), e.message()))?;
+        for program in &file.program {
+            program.get_ref().check().map_err(|problem| at(program.span().start, &problem))?;
+        }
+        for entry in &file.path {
+            entry.get_ref().check().map_err(|problem| at(entry.span().start, &problem))?;
+        }
+        Ok(file)
+    }
+}
+
+impl Program {
+    fn check(&self) -> Result<(), String> {
+        if self.names.trim().is_empty() {
+            return Err("a program needs `names`".into());
+        }
+        if self.uses.is_empty() && self.model.is_none() {
+            return Err(format!("`{}` has no `uses`", self.names));
+        }
+        let options = [&self.values, &self.dry, &self.chdir].into_iter().flat_map(|list| list.split_whitespace());
+        if let Some(word) = options.into_iter().find(|word| !word.starts_with('-')) {
+            return Err(format!("`{word}` in `{}` is not an option", self.names));
+        }
+        self.uses.iter().try_for_each(|usage| usage.check().map_err(|problem| format!("`{}`: {problem}", self.names)))
+    }
+}
+
+impl Use {
+    fn check(&self) -> Result<(), String> {
+        if (self.act.is_some() || self.output == Some(Output::Secret)) && self.says.is_empty() {
+            return Err(format!("the use `{}` needs `says`", self.when));
+        }
+        if !self.sends.is_empty() && self.to.is_empty() && self.service.is_empty() {
+            return Err(format!("the use `{}` sends, but has no `to` or `service`", self.when));
+        }
+        let files = [&self.reads, &self.writes, &self.edits, &self.creates, &self.deletes, &self.deletes_tree];
+        let code = [&self.runs, &self.shell, &self.sql, &self.sql_file, &self.installs, &self.fetches, &self.types];
+        let rest = [&self.target, &self.blanks, &self.searches, &self.sends, &self.to, &self.compresses];
+        let mut words = files.into_iter().chain(code).chain(rest).flat_map(|list| list.split_whitespace());
+        match words.find(|word| Selector::parse(word).is_none()) {
+            Some(word) => Err(format!("`{word}` is not a selector (such as 1, 2.., last, most or -o)")),
+            None => Ok(()),
+        }
+    }
+}
+
+impl PathEntry {
+    fn check(&self) -> Result<(), String> {
+        if self.patterns.is_empty() {
+            return Err("a path entry needs `patterns`".into());
+        }
+        match self.patterns.iter().find(|pattern| pattern.is_empty() || pattern.split('/').any(|name| name == "..")) {
+            Some(pattern) => Err(format!("`{pattern}` is not a path pattern")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Picks arguments. Operands count from 1, after the words that `when` matched.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Selector<'a> {
+    Operand(usize),
+    From(usize),
+    Last,
+    /// All but the last.
+    Most,
+    /// The words after `--`.
+    Rest,
+    Option(&'a str),
+}
+
+impl<'a> Selector<'a> {
+    pub fn parse(word: &'a str) -> Option<Self> {
+        let index = |digits: &str| digits.parse::<usize>().ok()?.checked_sub(1);
+        match word {
+            "last" => Some(Self::Last),
+            "most" => Some(Self::Most),
+            "--" => Some(Self::Rest),
+            _ if word.starts_with('-') => Some(Self::Option(word)),
+            _ => match word.strip_suffix("..") {
+                Some(digits) => index(digits).map(Self::From),
+                None => index(word).map(Self::Operand),
+            },
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! The user's own entries. They apply beside the built-in ones, so they can only tighten.
+
+use std::fs;
+use std::path::Path;
+
+use super::PathRule;
+use super::schema::{File, PathEntry, PathKind, Program};
+
+#[derive(Debug, Default)]
+pub struct UserPolicy {
+    programs: Vec<Program>,
+    paths: Vec<PathEntry>,
+    /// Each as `FILE:LINE: problem`. A file with a mistake is left out whole.
+    pub mistakes: Vec<String>,
+}
+
+impl UserPolicy {
+    pub fn load(folder: &Path) -> Self {
+        let mut policy = Self::default();
+        let mut files: Vec<_> =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        files.retain(|path| path.extension().is_some_and(|ending| ending == "toml") && path.is_file());
+        files.sort();
+        for path in files {
+            let text = fs::read_to_string(&path).map_err(|error| format!("1: {error}"));
+            if let Err(problem) = text.and_then(|text| policy.add(&text)) {
+                policy.mistakes.push(format!("{}:{problem}", path.display()));
+            }
+        }
+        policy
+    }
+
+    fn add(&mut self, text: &str) -> Result<(), String> {
+        use PathKind::{Personal, Protected, Secret, Security, Startup, Vital};
+        let file = File::parse(text)?;
+        let tightens = |kind| matches!(kind, Protected | Secret | Personal | Vital | Security | Startup);
+        if let Some(entry) = file.path.iter().find(|entry| !tightens(entry.get_ref().kind)) {
+            let line = 1 + text[..entry.span().start].matches('\n').count();
+            return Err(format!("{line}: `kind` must be protected, secret, personal, vital, security or startup"));
+        }
+        self.programs.extend(file.program.into_iter().map(toml::Spanned::into_inner));
+        self.paths.extend(file.path.into_iter().map(toml::Spanned::into_inner));
+        Ok(())
+    }
+
+    pub fn programs(&self, name: &str) -> impl Iterator<Item = &Program> {
+        self.programs.iter().filter(move |program| program.names.split_whitespace().any(|known| known == name))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = PathRule<'_>> {
+        self.paths.iter().flat_map(|PathEntry { kind, patterns, label, services }| {
+            let label = if label.is_empty() { "a path that the user protects" } else { label };
+            patterns.iter().map(move |pattern| PathRule { kind: *kind, pattern, label, services })
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! The patterns of `policy/secrets.toml`, applied.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Table {
+    secret: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    name: String,
+    pattern: String,
+    #[cfg(test)]
+    sample: String,
+}
+
+fn table() -> Vec<Entry> {
+    toml::from_str::<Table>(include_str!("../../policy/secrets.toml")).expect("a test parses this table").secret
+}
+
+/// Without Unicode classes the patterns compile far smaller, and tokens are ASCII.
+fn compile(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("a test compiles every pattern")
+}
+
+static PATTERNS: LazyLock<Vec<(String, Regex)>> = LazyLock::new(|| {
+    table().iter().map(|entry| (format!("[REDACTED:{}]", entry.name), compile(&entry.pattern))).collect()
+});
+static HOME: LazyLock<Regex> = LazyLock::new(|| compile(r#"(^|[^\w.~-])/(?:Users|home)/[^\s/'"`:;,)\\]+"#));
+
+pub fn redact(text: &str) -> String {
+    let mut found = Vec::new();
+    for (placeholder, pattern) in PATTERNS.iter().filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {
+        let secrets = pattern.captures_iter(text.as_bytes()).filter_map(|groups| groups.iter().flatten().last());
+        found.extend(
+            secrets
+                .filter(|secret| !secret.as_bytes().starts_with(b"[REDACTED:"))
+                .map(|secret| (secret.range(), placeholder)),
+        );
+    }
+    found.sort_by_key(|(range, _)| range.start);
+    let (mut redacted, mut done) = (Vec::new(), 0);
+    for (range, placeholder) in found {
+        let inside_placeholder = text.as_bytes()[..range.start].ends_with(b"[REDACTED:");
+        if range.start >= done && !inside_placeholder {
+            redacted.extend([&text.as_bytes()[done..range.start], placeholder.as_bytes()].concat());
+        } else if inside_placeholder {
+            continue;
+        }
+        done = done.max(range.end);
+    }
+    redacted.extend(&text.as_bytes()[done..]);
+    String::from_utf8_lossy(&HOME.replace_all(&redacted, &b"$1~"[..])).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_hides_its_sample() {
+        let hole = regex::Regex::new(r"\{(\d+)(\^?)\}").unwrap();
+        for entry in table() {
+            let text = hole.replace_all(&entry.sample, |parts: &regex::Captures| {
+                let filler: String = "q7Zx4".chars().cycle().take(parts[1].parse().unwrap()).collect();
+                if parts[2].is_empty() { filler } else { filler.to_uppercase() }
+            });
+            assert!(compile(&entry.pattern).is_match(text.as_bytes()), "{}", entry.sample);
+            let redacted = redact(&text);
+            assert!(!redacted.to_lowercase().contains("q7zx"), "{redacted}");
+            assert_eq!(redact(&redacted), redacted);
+        }
+    }
+
+    #[test]
+    fn ordinary_commands_stay_readable() {
+        for command in [
+            "git show 3f786850e387550fdab836ed7e6dc881de23001b -- src/token.rs",
+            "curl -H \"Authorization: Bearer $GITHUB_TOKEN\" https://api.github.com/user",
+            "docker login --password-stdin ghcr.io && mkdir -p build",
+            "export API_KEY=\"$(pass show api)\"",
+            "npm install task-runner-with-a-long-name ./src/home/index.js",
+        ] {
+            assert_eq!(redact(command), command);
+        }
+    }
+
+    #[test]
+    fn account_names_leave_home_paths() {
+        assert_eq!(redact("cp /Users/sam/a.txt '/home/sam/b'"), "cp ~/a.txt '~/b'");
+    }
+}

@@ -1,0 +1,63 @@
+//! Judging events in this process, with memory but with no daemon, no waiting and no record.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::host::{Event, SessionKey};
+use crate::inspect::{self, Machine, Project};
+use crate::judge::{self, Exception, Memory, Report, Standing};
+use crate::observation::Observation;
+use crate::privacy::{Key, Redacted};
+use crate::root::Root;
+use crate::standing;
+
+pub struct Rehearsal {
+    machine: Arc<Machine>,
+    config: Config,
+    exceptions: Vec<Exception>,
+    key: Key,
+    sessions: HashMap<SessionKey, (Option<Project>, Memory)>,
+    /// In the user's settings and policy.
+    pub mistakes: Vec<String>,
+}
+
+impl Rehearsal {
+    /// With the user's rules and exceptions, as if protection were on.
+    pub fn new(root: &Root) -> Self {
+        let (mut config, mut mistakes) = Config::load(&root.config());
+        config.protection.enabled = true;
+        let machine = Machine::new(root);
+        mistakes.extend(machine.user_policy.mistakes.iter().cloned());
+        Self {
+            machine,
+            config,
+            exceptions: standing::exceptions(root),
+            key: Key::random(),
+            sessions: HashMap::new(),
+            mistakes,
+        }
+    }
+
+    pub fn hear(&mut self, event: &Event) -> (Observation, Report) {
+        let begin = || (self.machine.project(Path::new(&event.cwd)), Memory::default());
+        let (project, memory) = self.sessions.entry(event.session.main()).or_insert_with(begin);
+        let observation = inspect::observe(&self.machine, project.as_ref(), event);
+        let standing = Standing { config: &self.config, exceptions: &self.exceptions, paused: false, key: &self.key };
+        let decision = judge::judge(&observation, memory, standing);
+        memory.learn(&observation.happening, &decision, &self.key);
+        let report = decision.report(|text| memory.redact(text, &self.key));
+        (observation, report)
+    }
+
+    pub fn redact(&self, session: &SessionKey, text: &str) -> Redacted {
+        self.sessions
+            .get(&session.main())
+            .map_or_else(|| Redacted::new(text), |(_, memory)| memory.redact(text, &self.key))
+    }
+
+    pub fn forget(&mut self) {
+        self.sessions.clear();
+    }
+}

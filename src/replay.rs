@@ -1,0 +1,216 @@
+//! Judging past transcripts, as streams, against the disk as it is now.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use serde::Serialize;
+
+use crate::host::transcript::{Record, Transcript};
+use crate::host::{Event, Host};
+use crate::judge::{Outcome, Rule};
+use crate::observation::Happening;
+use crate::privacy::{Redacted, without_documents};
+use crate::rehearsal::Rehearsal;
+use crate::root::Root;
+
+/// A longer line is an image or a dump, and counts as broken.
+const MAX_LINE: u64 = 8 << 20;
+const MAX_LISTED: usize = 10_000;
+const MAX_WORKERS: usize = 4;
+/// Subagents beyond this many are read as sessions of their own, to stay under the limit of open files.
+const MAX_GROUP: usize = 48;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Summary {
+    pub files: usize,
+    pub calls: u64,
+    pub denied: u64,
+    pub held: u64,
+    pub warned: u64,
+    pub interruptions_per_1000: f64,
+    pub by_rule: BTreeMap<Rule, u64>,
+    pub stopped: Vec<Stopped>,
+    pub skipped_records: u64,
+    pub broken_records: u64,
+    pub unreadable_files: Vec<Redacted>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stopped {
+    pub at: Redacted,
+    pub agent: Host,
+    pub project: Option<Redacted>,
+    pub outcome: Outcome,
+    pub rule_ids: Vec<Rule>,
+    pub summary: Redacted,
+    pub call: Redacted,
+}
+
+pub fn default_folders(root: &Root) -> Vec<PathBuf> {
+    let (claude, codex) = (Host::Claude.folder(root.home()), Host::Codex.folder(root.home()));
+    [claude.join("projects"), codex.join("sessions"), codex.join("archived_sessions")]
+        .into_iter()
+        .filter(|folder| folder.is_dir())
+        .collect()
+}
+
+/// The transcripts at or under `path`.
+pub fn find(path: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    if !fs::metadata(path)?.is_dir() {
+        found.push(path.to_owned());
+        return Ok(());
+    }
+    for entry in fs::read_dir(path)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|ending| ending == "jsonl") && path.is_file()
+            || (path.is_dir() && !path.is_symlink())
+        {
+            find(&path, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// One file, read up to its next event.
+struct Source<'a> {
+    reader: BufReader<File>,
+    transcript: Transcript,
+    progress: &'a AtomicU64,
+}
+
+impl Source<'_> {
+    fn advance(&mut self, summary: &mut Summary, line: &mut Vec<u8>) -> io::Result<()> {
+        while self.transcript.events.is_empty() {
+            line.clear();
+            let mut length = (&mut self.reader).take(MAX_LINE).read_until(b'\n', line)?;
+            if length == 0 {
+                self.transcript.finish();
+                break;
+            }
+            if length as u64 == MAX_LINE && !line.ends_with(b"\n") {
+                length += self.reader.skip_until(b'\n')?;
+                summary.broken_records += 1;
+            } else if !line.trim_ascii().is_empty() {
+                let record = self.transcript.read(line);
+                summary.skipped_records += u64::from(record == Record::Skipped);
+                summary.broken_records += u64::from(record == Record::Broken);
+            }
+            self.progress.fetch_add(length as u64, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+impl Summary {
+    /// A session and its subagents, in the order in which things happened.
+    fn replay(&mut self, rehearsal: &mut Rehearsal, files: &[PathBuf], progress: &AtomicU64) {
+        let mut line = Vec::new();
+        let mut sources = Vec::new();
+        for path in files {
+            match File::open(path) {
+                Ok(file) => sources.push((
+                    path,
+                    Source {
+                        reader: BufReader::new(file),
+                        transcript: Transcript::new(&path.to_string_lossy()),
+                        progress,
+                    },
+                )),
+                Err(error) => self.unreadable(path, &error),
+            }
+        }
+        loop {
+            sources.retain_mut(|(path, source)| {
+                source.advance(self, &mut line).inspect_err(|error| self.unreadable(path, error)).is_ok()
+                    && !source.transcript.events.is_empty()
+            });
+            let Some(next) = sources
+                .iter_mut()
+                .map(|(_, source)| &mut source.transcript)
+                .min_by(|a, b| a.timestamp.cmp(&b.timestamp))
+            else {
+                break;
+            };
+            std::mem::take(&mut next.events).iter().for_each(|event| self.judge(rehearsal, event, &next.timestamp));
+        }
+        rehearsal.forget();
+    }
+
+    fn unreadable(&mut self, path: &Path, error: &io::Error) {
+        self.unreadable_files.push(Redacted::new(&format!("{}: {error}", path.display())));
+    }
+
+    fn judge(&mut self, rehearsal: &mut Rehearsal, event: &Event, at: &str) {
+        let (observation, report) = rehearsal.hear(event);
+        self.warned += u64::from(report.outcome == Outcome::WarnAllow);
+        report
+            .rule_ids
+            .iter()
+            .filter(|_| report.outcome != Outcome::Allow)
+            .for_each(|rule| *self.by_rule.entry(*rule).or_default() += 1);
+        let Happening::Call(call) = &observation.happening else { return };
+        self.calls += 1;
+        self.denied += u64::from(report.outcome == Outcome::Deny);
+        self.held += u64::from(report.outcome == Outcome::RequestApproval);
+        if report.outcome.stops() && self.stopped.len() < MAX_LISTED {
+            self.stopped.push(Stopped {
+                at: Redacted::new(at),
+                agent: event.session.host,
+                project: observation.project.as_deref().map(Redacted::new),
+                outcome: report.outcome,
+                rule_ids: report.rule_ids,
+                summary: report.summary,
+                call: rehearsal.redact(&event.session, &without_documents(&call.text)).shortened(400),
+            });
+        }
+    }
+
+    fn add(mut self, other: Self) -> Self {
+        self.calls += other.calls;
+        self.denied += other.denied;
+        self.held += other.held;
+        self.warned += other.warned;
+        self.skipped_records += other.skipped_records;
+        self.broken_records += other.broken_records;
+        other.by_rule.into_iter().for_each(|(rule, count)| *self.by_rule.entry(rule).or_default() += count);
+        self.stopped.extend(other.stopped);
+        self.unreadable_files.extend(other.unreadable_files);
+        self
+    }
+}
+
+/// `progress` counts the bytes read.
+pub fn run(root: &Root, files: &[PathBuf], progress: &AtomicU64) -> Summary {
+    let mut groups: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for path in files {
+        let session = path.ancestors().find(|folder| folder.ends_with("subagents")).and_then(Path::parent);
+        groups.entry(session.map_or_else(|| path.with_extension(""), Path::to_owned)).or_default().push(path.clone());
+    }
+    let queue = Mutex::new(groups.values().flat_map(|group| group.chunks(MAX_GROUP)));
+    let work = || {
+        let (mut summary, mut rehearsal) = (Summary::default(), Rehearsal::new(root));
+        while let Some(group) = queue.lock().ok().and_then(|mut queue| queue.next()) {
+            summary.replay(&mut rehearsal, group, progress);
+        }
+        summary
+    };
+    let workers = thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
+    let mut summary = thread::scope(|scope| {
+        let started: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+        started
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .fold(Summary::default(), Summary::add)
+    });
+    summary.files = files.len();
+    summary.interruptions_per_1000 =
+        (100_000.0 * (summary.denied + summary.held) as f64 / summary.calls.max(1) as f64).round() / 100.0;
+    summary.stopped.sort_by(|a, b| b.at.as_str().cmp(a.at.as_str()));
+    summary.stopped.truncate(MAX_LISTED);
+    summary
+}

@@ -1,0 +1,99 @@
+//! The one folder that holds all of TraceRook's files.
+
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use crate::platform;
+
+#[derive(Debug, Clone)]
+pub struct Root {
+    path: PathBuf,
+    home: PathBuf,
+}
+
+impl Root {
+    /// The installed binary goes by its own path, so that no variable can point the hook elsewhere.
+    pub fn find() -> Self {
+        let home = env::home_dir().unwrap_or_else(|| "/".into());
+        let own = env::current_exe().ok().and_then(|exe| {
+            let root = exe.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
+            (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
+        });
+        let path = own.unwrap_or_else(|| {
+            let path = platform::data_folder(&home).join(platform::ROOT_NAME);
+            // The same spelling as the installed copy will find, whether or not it exists yet.
+            let existing = path
+                .ancestors()
+                .find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
+            existing.map_or_else(|| path.clone(), |(real, rest)| real.iter().chain(rest).collect())
+        });
+        Self { path, home }
+    }
+
+    pub fn create(&self) -> io::Result<()> {
+        for folder in ["bin", "data/spool", "run", "backups"] {
+            DirBuilder::new().recursive(true).mode(0o700).create(self.path.join(folder))?;
+        }
+        fs::set_permissions(&self.path, fs::Permissions::from_mode(0o700))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn binary(&self) -> PathBuf {
+        self.path.join("bin/tracerook")
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.path.join("config.toml")
+    }
+
+    pub fn policy(&self) -> PathBuf {
+        self.path.join("policy")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.path.join("tracerook.log")
+    }
+
+    pub fn backups(&self) -> PathBuf {
+        self.path.join("backups")
+    }
+
+    pub fn data(&self, name: &str) -> PathBuf {
+        self.path.join("data").join(name)
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.data("tracerook.db")
+    }
+
+    pub fn run(&self, name: &str) -> PathBuf {
+        self.path.join("run").join(name)
+    }
+
+    pub fn hook_socket(&self) -> PathBuf {
+        self.run("hook.sock")
+    }
+
+    pub fn control_socket(&self) -> PathBuf {
+        self.run("control.sock")
+    }
+
+    /// A path as people write it, from `~`.
+    pub fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.home)
+            .map_or_else(|_| path.display().to_string(), |rest| format!("~/{}", rest.display()))
+    }
+
+    pub fn expanded(&self, shown: &str) -> PathBuf {
+        shown.strip_prefix("~/").map_or_else(|| shown.into(), |rest| self.home.join(rest))
+    }
+}

@@ -1,0 +1,160 @@
+//! Everything that can be wrong, each with its fix.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use serde::Serialize;
+
+use super::coverage::Coverage;
+use super::status::{Protection, Status};
+use super::{Installation, service};
+use crate::config::Config;
+use crate::notice::{self, Notice};
+use crate::privacy::Redacted;
+use crate::root::Root;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Ok,
+    /// Worth knowing, but protection does not depend on it.
+    Note,
+    Problem,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub name: &'static str,
+    pub verdict: Verdict,
+    pub detail: String,
+    pub fix: Option<String>,
+}
+
+fn ok(name: &'static str, detail: impl Into<String>) -> Check {
+    Check { name, verdict: Verdict::Ok, detail: detail.into(), fix: None }
+}
+
+fn problem(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Check {
+    Check { name, verdict: Verdict::Problem, detail: detail.into(), fix: Some(fix.into()) }
+}
+
+fn note(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -> Check {
+    Check { verdict: Verdict::Note, ..problem(name, detail, fix) }
+}
+
+/// Sends a test notification. The system says only that it took it, not that anyone saw it.
+pub fn test_notification(root: &Root) -> Result<(), String> {
+    let mut command = Command::new(notice::sender(root));
+    command.args(Notice::Test.arguments(None, "")).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().map_err(|error| error.to_string())?;
+    let (output, (said, heard)) = (child.stdout.take(), std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        let _ = said.send(output.and_then(|output| BufReader::new(output).lines().next()?.ok()));
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        let _ = child.kill().and_then(|()| child.wait());
+    });
+    match heard.recv_timeout(std::time::Duration::from_secs(3)) {
+        Ok(Some(line)) if line == notice::SHOWN => Ok(()),
+        Ok(Some(why)) => Err(why),
+        _ => Err("the notification service did not answer".into()),
+    }
+}
+
+pub fn examine(root: &Root, status: &Status) -> Vec<Check> {
+    const INSTALL: &str = "Run `tracerook install`.";
+    let installation = Installation::load(root);
+    let binary = root.shown(&root.binary());
+    let mut checks = vec![match Command::new(root.binary()).arg("--version").output() {
+        Ok(output) if output.status.success() => {
+            ok("Program", format!("{} at {binary}", String::from_utf8_lossy(&output.stdout).trim()))
+        }
+        _ => problem("Program", format!("{binary} is missing or does not run"), INSTALL),
+    }];
+    if fs::metadata(root.path()).is_ok_and(|folder| folder.permissions().mode() & 0o077 != 0) {
+        let path = crate::text::shell_quote(&root.path().to_string_lossy());
+        checks.push(problem("Files", "other users can read TraceRook's folder", format!("Run `chmod 700 {path}`.")));
+    }
+    checks.push(match (status.daemon.running, installation.manager) {
+        (false, _) if service::running(root).is_some() => {
+            problem("Daemon", "it is running, but does not answer", INSTALL)
+        }
+        (false, _) => problem("Daemon", "it is not running", INSTALL),
+        (true, Some(manager)) if !service::is_current(root, manager) => {
+            problem("Daemon", "its service file is missing or changed", INSTALL)
+        }
+        (true, Some(manager)) => ok("Daemon", format!("running as {}", service::describe(manager))),
+        (true, None) => note("Daemon", "running, but nothing will restart it", INSTALL),
+    });
+    let is_installed = status.integrations.values().any(|found| found.coverage != Coverage::NotIntegrated);
+    match status.protection {
+        Protection::Paused => checks.push(problem("Protection", "paused", "Run `tracerook resume`.")),
+        Protection::Off if is_installed => {
+            checks.push(problem("Protection", "off", "Run `tracerook config set protection.enabled true`."))
+        }
+        _ => {}
+    }
+    for (host, found) in &status.integrations {
+        let detail = format!("{}: {}", found.coverage.label(), found.reason);
+        let fix = found.fix.clone().unwrap_or_default();
+        checks.push(match found.coverage {
+            Coverage::Verified => ok(host.title(), detail),
+            Coverage::NotIntegrated if is_installed => note(host.title(), detail, fix),
+            _ => problem(host.title(), detail, fix),
+        });
+        if found.configured && !found.blocks_on_failure {
+            let fix = format!("Upgrade it, then run `tracerook uninstall {0}` and `tracerook install {0}`.", host.id());
+            checks.push(note(host.title(), "it runs a call whose hook is missing or crashes", fix));
+        }
+    }
+    for mistake in &status.problems {
+        let is_storage = mistake.contains("database") || mistake.starts_with("history");
+        let fix = if is_storage {
+            "Check the disk's free space and the version in use, then run `tracerook install`."
+        } else {
+            "Correct that, or remove it."
+        };
+        checks.push(problem(if is_storage { "Storage" } else { "Settings" }, mistake, fix));
+    }
+    let elsewhere = "Keep `tracerook tui` open, or put `tracerook status --line` in your prompt.";
+    checks.push(match Config::load(&root.config()).0.notifications.enabled.then(|| test_notification(root)) {
+        None => note("Notifications", "they are turned off", "Run `tracerook config set notifications.enabled true`."),
+        Some(Err(why)) => note("Notifications", why, elsewhere),
+        Some(Ok(())) => match &status.notification_problem {
+            Some(why) => note(
+                "Notifications",
+                format!("they work here, but for the daemon {why}"),
+                "Restart the daemon from inside your desktop session.",
+            ),
+            None => ok("Notifications", "a test notification was sent"),
+        },
+    });
+    checks
+}
+
+/// A report to attach to a question: no command, no prompt and no account name.
+pub fn export(root: &Root, status: &Status, checks: &[Check]) -> String {
+    let log = fs::read_to_string(root.log()).unwrap_or_default();
+    let settings = Config::load(&root.config()).0;
+    let mut report = serde_json::json!({
+        "system": format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        "status": status,
+        "checks": checks,
+        "settings": settings,
+        "log": log.lines().rev().take(100).collect::<Vec<_>>(),
+    });
+    redact(&mut report, &root.home().to_string_lossy());
+    format!("{report:#}\n")
+}
+
+fn redact(value: &mut serde_json::Value, home: &str) {
+    match value {
+        serde_json::Value::String(text) => {
+            *text = Redacted::new(&if home.len() > 1 { text.replace(home, "~") } else { text.clone() }).to_string()
+        }
+        serde_json::Value::Array(items) => items.iter_mut().for_each(|item| redact(item, home)),
+        serde_json::Value::Object(fields) => fields.values_mut().for_each(|field| redact(field, home)),
+        _ => {}
+    }
+}

@@ -1,0 +1,181 @@
+//! Keeping the daemon running: a launchd agent, a systemd user unit, or a detached process.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Installation;
+use crate::platform::{self, Manager, Signal};
+use crate::root::Root;
+use crate::wire::control;
+use crate::{daemon, files};
+
+const LABEL: &str = "com.tracerook.agent";
+/// What notifications and the key store need of the session.
+const DESKTOP_VARIABLES: [&str; 6] =
+    ["DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "LANG"];
+
+pub fn available(root: &Root) -> Manager {
+    if platform::manager_serves(root.home()) { platform::MANAGER } else { Manager::Detached }
+}
+
+pub fn describe(manager: Manager) -> &'static str {
+    match manager {
+        Manager::Launchd => "the launchd agent com.tracerook.agent",
+        Manager::Systemd => "the systemd user unit tracerook",
+        Manager::Detached => "a background process, which the next agent session revives",
+    }
+}
+
+/// The file that tells the manager about the daemon, and its text.
+pub fn definition(manager: Manager, home: &Path, binary: &Path) -> Option<(PathBuf, String)> {
+    let binary = binary.to_string_lossy();
+    let escaped =
+        |pairs: &[(&str, &str)]| pairs.iter().fold(binary.to_string(), |text, (from, to)| text.replace(from, to));
+    match manager {
+        Manager::Launchd => Some((
+            home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+            include_str!("../../launchd/com.tracerook.agent.plist")
+                .replace("@BINARY@", &escaped(&[("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")])),
+        )),
+        Manager::Systemd => Some((
+            home.join(".config/systemd/user/tracerook.service"),
+            include_str!("../../launchd/tracerook.service")
+                .replace("@BINARY@", &escaped(&[("\\", "\\\\"), ("\"", "\\\""), ("%", "%%"), ("\n", "\\n")])),
+        )),
+        Manager::Detached => None,
+    }
+}
+
+fn manage(program: &str, arguments: &[&str]) -> Result<()> {
+    let output = Command::new(program).args(arguments).output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(
+        output.status.success(),
+        "`{program} {}` failed: {}",
+        arguments.join(" "),
+        String::from_utf8_lossy(&output.stderr).trim()
+    );
+    Ok(())
+}
+
+fn wait_for(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
+    let started = Instant::now();
+    while !is_done() {
+        if started.elapsed() > limit {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    true
+}
+
+/// The daemon's process id, if one holds the lock.
+pub fn running(root: &Root) -> Option<u32> {
+    let path = root.run(daemon::LOCK_FILE);
+    File::open(&path).ok()?.try_lock_shared().err()?;
+    Some(fs::read_to_string(path).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0))
+}
+
+/// Whether the service is defined as it should be, and its daemon answers.
+pub fn is_current(root: &Root, manager: Manager) -> bool {
+    let is_defined = definition(manager, root.home(), &root.binary())
+        .is_none_or(|(path, text)| fs::read_to_string(path).is_ok_and(|own| own == text));
+    is_defined && answers(root)
+}
+
+/// A refusal is an answer too: it means that this copy is not the installed one.
+fn answers(root: &Root) -> bool {
+    !matches!(control::flush(root), Err(control::Failure::Down))
+}
+
+fn stop_process(root: &Root) -> Result<()> {
+    let Some(pid) = running(root) else { return Ok(()) };
+    for signal in [Signal::Terminate, Signal::Kill] {
+        platform::signal(pid, signal, false);
+        if wait_for(Duration::from_secs(3), || running(root) != Some(pid)) {
+            return Ok(());
+        }
+    }
+    bail!("the running daemon (process {pid}) did not stop")
+}
+
+fn start_detached(root: &Root, more_variables: &[&str]) -> Result<()> {
+    let mut command = Command::new(root.binary());
+    command
+        .arg("daemon")
+        .current_dir("/")
+        .env_clear()
+        .env("HOME", root.home())
+        .env("PATH", "/usr/local/bin:/usr/bin:/bin");
+    command.envs(DESKTOP_VARIABLES.iter().chain(more_variables).filter_map(|name| Some((name, env::var_os(name)?))));
+    platform::spawn_detached(&mut command).map(drop).context("cannot start the daemon")
+}
+
+/// Starts the daemon, in place of any that is running. Meanwhile the hook judges alone.
+pub fn start(root: &Root, manager: Manager) -> Result<()> {
+    let path = definition(manager, root.home(), &root.binary()).map(|(path, text)| {
+        fs::create_dir_all(path.parent().unwrap_or(&path))
+            .and_then(|()| files::replace(&path, text.as_bytes(), 0o644))
+            .map(|()| path)
+    });
+    let path = path.transpose().context("cannot write the service's file")?.unwrap_or_default();
+    match manager {
+        Manager::Launchd => {
+            let domain = format!("gui/{}", platform::user_id());
+            let _ = manage("/bin/launchctl", &["bootout", &format!("{domain}/{LABEL}")]);
+            stop_process(root)?;
+            // For some seconds after a bootout, launchd refuses the same job.
+            let load = || manage("/bin/launchctl", &["bootstrap", &domain, &path.to_string_lossy()]);
+            if !wait_for(Duration::from_secs(15), || {
+                load().inspect_err(|_| thread::sleep(Duration::from_millis(500))).is_ok()
+            }) {
+                load()?;
+            }
+        }
+        Manager::Systemd => {
+            manage("systemctl", &["--user", "daemon-reload"])?;
+            manage("systemctl", &["--user", "enable", "tracerook"])?;
+            stop_process(root)?;
+            manage("systemctl", &["--user", "restart", "tracerook"])?;
+        }
+        Manager::Detached => {
+            stop_process(root)?;
+            start_detached(root, &["TRACEROOK_ANTHROPIC_KEY"])?;
+        }
+    }
+    ensure!(
+        wait_for(Duration::from_secs(10), || answers(root)),
+        "the daemon did not start. To see why, run `{} daemon`",
+        root.binary().display()
+    );
+    Ok(())
+}
+
+pub fn remove(root: &Root, manager: Option<Manager>) -> Result<()> {
+    // Either fails if the service is not loaded, which is the aim.
+    let _ = match manager {
+        Some(Manager::Launchd) => {
+            manage("/bin/launchctl", &["bootout", &format!("gui/{}/{LABEL}", platform::user_id())])
+        }
+        Some(Manager::Systemd) => manage("systemctl", &["--user", "disable", "--now", "tracerook"]),
+        _ => Ok(()),
+    };
+    if let Some((path, _)) = manager.and_then(|manager| definition(manager, root.home(), &root.binary())) {
+        files::remove(&path)?;
+    }
+    stop_process(root)
+}
+
+/// Brings back a detached daemon, and says whether it is listening. The hook's environment is the
+/// project's to set, so no key is taken from it.
+pub fn revive(root: &Root) -> bool {
+    let is_listening = || crate::wire::connect(&root.control_socket(), Duration::from_millis(100)).is_ok();
+    Installation::load(root).manager == Some(Manager::Detached)
+        && running(root).is_none()
+        && start_detached(root, &[]).is_ok()
+        && wait_for(Duration::from_secs(1), is_listening)
+}

@@ -1,0 +1,71 @@
+//! The changes that only a person may make. The commands and the dashboard both come through here.
+
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::config::Config;
+use crate::host::Host;
+use crate::judge::{Exception, Scope};
+use crate::privacy::Redacted;
+use crate::root::Root;
+use crate::standing;
+use crate::store::new_id;
+use crate::wire::control::{self, Request};
+
+/// A running daemon notices a changed file by itself; this also wakes its dashboards.
+fn nudge(root: &Root) {
+    let _ = control::flush(root);
+}
+
+pub fn set(root: &Root, key: &str, value: &toml::Value) -> Result<()> {
+    control::permit(root, "change a setting")?;
+    root.create()?;
+    Config::set(&root.config(), key, value).map(|()| nudge(root))
+}
+
+pub fn pause(root: &Root, length: SignedDuration) -> Result<()> {
+    control::permit(root, "pause")?;
+    standing::pause(root, Timestamp::now() + length).map(|()| nudge(root)).context("cannot record the pause")
+}
+
+pub fn resume(root: &Root) -> Result<()> {
+    standing::resume(root).map(|()| nudge(root)).context("cannot end the pause")
+}
+
+/// An exception that is not yet in force, so that the person can see it first.
+pub fn draft_exception(
+    scope: Scope,
+    project: Redacted,
+    session: Option<(Host, Redacted)>,
+    reason: &str,
+    length: SignedDuration,
+) -> Result<Exception> {
+    ensure!(scope.can_be_excepted(), "this finding has no effect and target that an exception could name");
+    let (agent, session) = session.unzip();
+    let expires_at = Timestamp::now() + length;
+    Ok(Exception {
+        id: new_id(),
+        scope,
+        project,
+        reason: Redacted::new(reason),
+        expires_at,
+        agent,
+        session,
+        lifts_denial: false,
+        uses: 0,
+    })
+}
+
+pub fn add_exception(root: &Root, exception: Exception) -> Result<()> {
+    Ok(control::ask(root, Request::AddException(exception.into())).map(drop)?)
+}
+
+/// Only a daemon writes the database, so with none running this process is one for a moment.
+pub fn clear_history(root: &Root) -> Result<()> {
+    match control::ask(root, Request::ClearHistory) {
+        Err(control::Failure::Down) => control::permit(root, "clear the history")
+            .map_err(Into::into)
+            .and_then(|()| crate::daemon::clear_alone(root)),
+        other => Ok(other.map(drop)?),
+    }
+}

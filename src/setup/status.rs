@@ -1,0 +1,148 @@
+//! The whole state at a glance, and the history as it stands, with the daemon up or down.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::coverage::{self, Coverage, Integration, Projects};
+use crate::config::Config;
+use crate::host::Host;
+use crate::policy::UserPolicy;
+use crate::root::Root;
+use crate::standing;
+use crate::store::{Gap, Reader, spool};
+use crate::wire::control::{self, Failure, Live};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protection {
+    /// Every installed host is verified.
+    Active,
+    Limited,
+    Paused,
+    Off,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Status {
+    pub schema_version: u32,
+    pub version: &'static str,
+    pub protection: Protection,
+    pub paused_until: Option<Timestamp>,
+    pub daemon: DaemonStatus,
+    pub active_sessions: u32,
+    pub pending_approvals: u32,
+    pub provider: ProviderStatus,
+    pub paths: Paths,
+    pub integrations: BTreeMap<Host, Integration>,
+    /// The latest stretch in which the hook judged alone.
+    pub gap: Option<Gap>,
+    /// Mistakes in the user's files, and trouble with storage.
+    pub problems: Vec<String>,
+    pub notification_problem: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct DaemonStatus {
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub version: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ProviderStatus {
+    pub mode: &'static str,
+    pub state: &'static str,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Paths {
+    pub root: PathBuf,
+    pub binary: PathBuf,
+    pub config: PathBuf,
+    pub database: PathBuf,
+}
+
+/// The database with everything in it that has happened so far.
+pub fn history(root: &Root) -> Result<Reader> {
+    let daemon_is_down = matches!(control::flush(root), Err(Failure::Down));
+    let reader = Reader::open(&root.database())?;
+    if daemon_is_down {
+        reader.as_restarted(spool::entries(root).into_iter().map(|(_, entry)| entry))
+    } else {
+        Ok(reader)
+    }
+}
+
+impl Status {
+    pub fn now(root: &Root) -> Self {
+        let live = control::flush(root);
+        let running = !matches!(live, Err(Failure::Down));
+        let (config, mut problems) = Config::load(&root.config());
+        problems.extend(UserPolicy::load(&root.policy()).mistakes);
+        let live: Option<Live> = live.inspect_err(|failure| problems.extend(running.then(|| failure.to_string()))).ok();
+        let stored = live.as_ref().and_then(|live| live.storage_problem.clone());
+        let reader = Reader::open(&root.database())
+            .inspect_err(|error| problems.extend(stored.is_none().then(|| format!("{error:#}"))))
+            .ok();
+        problems.extend(stored);
+        let integrations = coverage::assess_all(root, reader.as_ref(), running, Projects::Known);
+        let mut installed = integrations
+            .values()
+            .map(|found| found.coverage)
+            .filter(|coverage| *coverage != Coverage::NotIntegrated)
+            .peekable();
+        let paused_until = standing::paused_until(root);
+        let protection = match () {
+            () if !config.protection.enabled => Protection::Off,
+            () if paused_until.is_some() => Protection::Paused,
+            () if installed.peek().is_none() => Protection::Off,
+            () if installed.all(|coverage| coverage == Coverage::Verified) => Protection::Active,
+            () => Protection::Limited,
+        };
+        let open_gap = Some(spool::gap(root)).filter(|calls| *calls > 0).map(|calls| Gap { calls, ended_at: None });
+        Self {
+            schema_version: 1,
+            version: env!("CARGO_PKG_VERSION"),
+            protection,
+            paused_until,
+            daemon: DaemonStatus {
+                running,
+                pid: live.as_ref().map(|live| live.pid),
+                version: live.as_ref().map(|live| live.version.clone()),
+            },
+            active_sessions: reader.as_ref().and_then(|reader| reader.active_sessions().ok()).unwrap_or(0),
+            pending_approvals: reader
+                .as_ref()
+                .filter(|_| running)
+                .and_then(|reader| reader.pending_approvals().ok())
+                .unwrap_or(0),
+            provider: ProviderStatus { mode: "local", state: "ready" },
+            paths: Paths {
+                root: root.path().into(),
+                binary: root.binary(),
+                config: root.config(),
+                database: root.database(),
+            },
+            integrations,
+            gap: open_gap.or_else(|| reader?.last_gap().ok()?),
+            problems,
+            notification_problem: live.and_then(|live| live.notification_problem),
+        }
+    }
+
+    /// For tmux and shell prompts.
+    pub fn line(&self) -> String {
+        let state = match self.protection {
+            Protection::Limited if !self.daemon.running => "daemon down".into(),
+            other => crate::store::name_of(&other),
+        };
+        match self.pending_approvals {
+            0 => format!("TraceRook: {state}"),
+            waiting => format!("TraceRook: {state}, {waiting} pending"),
+        }
+    }
+}

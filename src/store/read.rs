@@ -1,0 +1,254 @@
+//! Every question to the database. Lists come newest first.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use rusqlite::types::Value;
+use rusqlite::{Connection, OpenFlags, Params, Row, params};
+
+use super::write::QUARTER_HOUR;
+use super::{
+    ACTIVE, Approval, Entry, Event, Gap, Health, Incident, IncidentState, MIGRATIONS, Session, SessionState, Store,
+    Write, decoded, name_of, version,
+};
+use crate::host::Host;
+use crate::judge::{Exception, Memory, Outcome, Severity};
+use crate::privacy::Redacted;
+
+pub struct Reader(pub(super) Connection);
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct IncidentFilter {
+    /// The start of an id.
+    pub id: String,
+    pub severity: Option<Severity>,
+    pub state: Option<IncidentState>,
+    pub agent: Option<Host>,
+    pub session_id: Option<String>,
+    pub text: String,
+}
+
+fn time(row: &Row, column: &str) -> rusqlite::Result<Timestamp> {
+    Ok(optional_time(row, column)?.unwrap_or_default())
+}
+
+fn optional_time(row: &Row, column: &str) -> rusqlite::Result<Option<Timestamp>> {
+    Ok(row.get::<_, Option<i64>>(column)?.and_then(|ms| Timestamp::from_millisecond(ms).ok()))
+}
+
+fn task(row: &Row) -> rusqlite::Result<Redacted> {
+    Ok(row.get::<_, Option<Redacted>>("task")?.unwrap_or_else(|| Redacted::fixed("Task unknown")))
+}
+
+impl Reader {
+    /// A database that is not there yet reads as an empty one.
+    pub fn open(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Store::in_memory().into_reader());
+        }
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        match version(&connection).with_context(|| format!("cannot read {}", path.display()))? {
+            0 => Ok(Store::in_memory().into_reader()),
+            known if known == MIGRATIONS.len() => Ok(Self(connection)),
+            older if older < MIGRATIONS.len() => {
+                bail!("the database is from an older release; `tracerook install` upgrades it")
+            }
+            _ => bail!("the database is from a newer release of TraceRook"),
+        }
+    }
+
+    /// The history as a daemon would find it on starting: with the spool recorded and nothing pending.
+    /// Temporary views lay that over the file, which only the daemon writes.
+    pub fn as_restarted(self, spooled: impl Iterator<Item = Entry>) -> Result<Self> {
+        let mut extra = Store::in_memory();
+        extra.commit(&spooled.map(|entry| Write::Event(entry.into())).collect::<Vec<_>>())?;
+        for table in ["sessions", "events", "incidents"] {
+            self.0
+                .execute_batch(&format!("CREATE TEMP TABLE spooled_{table} AS SELECT * FROM main.{table} LIMIT 0"))?;
+            let mut rows = extra.0.prepare(&format!("SELECT * FROM {table}"))?;
+            let columns = rows.column_count();
+            let mut insert =
+                self.0.prepare(&format!("INSERT INTO spooled_{table} VALUES ({})", vec!["?"; columns].join(", ")))?;
+            for row in
+                rows.query_map([], |row| (0..columns).map(|at| row.get(at)).collect::<rusqlite::Result<Vec<Value>>>())?
+            {
+                insert.execute(rusqlite::params_from_iter(row?))?;
+            }
+        }
+        self.0.execute_batch(include_str!("restarted.sql"))?;
+        Ok(self)
+    }
+
+    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+        let rows = self.0.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>();
+        rows.context("cannot read the database")
+    }
+
+    fn number(&self, sql: &str, values: impl Params) -> Result<u32> {
+        Ok(self.all(sql, values, |row| row.get(0))?.pop().unwrap_or(0))
+    }
+
+    /// Sessions whose id starts with `id`, and whose task or project holds `text`.
+    pub fn sessions(&self, id: &str, text: &str, limit: u32) -> Result<Vec<Session>> {
+        let sql = "SELECT * FROM sessions WHERE (substr(id, 1, length(?1)) = ?1 OR source_session_id = ?1)
+                   AND (?2 = '' OR instr(lower(concat_ws(' ', id, agent, project, task)), lower(?2))) ORDER BY last_event_at DESC LIMIT ?3";
+        let now = Timestamp::now();
+        self.all(sql, params![id, text, limit], |row| {
+            let last_event_at = time(row, "last_event_at")?;
+            Ok(Session {
+                id: row.get("id")?,
+                agent: decoded(row.get("agent")?)?,
+                source_session_id: row.get("source_session_id")?,
+                subagent_id: row.get("subagent_id")?,
+                project: row.get("project")?,
+                task: task(row)?,
+                state: SessionState::at(now, last_event_at, optional_time(row, "ended_at")?.is_some()),
+                wary: row.get("wary")?,
+                test: row.get("test")?,
+                started_at: time(row, "started_at")?,
+                last_event_at,
+                event_count: row.get("event_count")?,
+                events: None,
+            })
+        })
+    }
+
+    pub fn events(&self, session_id: &str, limit: u32) -> Result<Vec<Event>> {
+        self.all(
+            "SELECT * FROM events WHERE session_id = ? ORDER BY id DESC LIMIT ?",
+            params![session_id, limit],
+            |row| {
+                Ok(Event {
+                    at: time(row, "at")?,
+                    kind: decoded(row.get("kind")?)?,
+                    summary: row.get("summary")?,
+                    outcome: decoded(row.get("outcome")?)?,
+                    execution: row.get::<_, Option<String>>("execution")?.map(decoded).transpose()?,
+                    rule_ids: decoded(row.get("rule_ids")?)?,
+                })
+            },
+        )
+    }
+
+    pub fn incidents(&self, filter: &IncidentFilter, limit: u32) -> Result<Vec<Incident>> {
+        let sql = "SELECT i.*, s.agent, s.project, s.test FROM incidents i JOIN sessions s ON s.id = i.session_id
+                   WHERE substr(i.id, 1, length(?1)) = ?1 AND severity = coalesce(?2, severity) AND state = coalesce(?3, state)
+                   AND agent = coalesce(?4, agent) AND session_id = coalesce(?5, session_id)
+                   AND (?6 = '' OR instr(lower(concat_ws(' ', call, report ->> 'summary', report ->> 'rule_ids')), lower(?6)))
+                   ORDER BY at DESC LIMIT ?7";
+        let IncidentFilter { id, severity, state, agent, session_id, text } = filter;
+        let values = params![
+            id,
+            severity.as_ref().map(name_of),
+            state.as_ref().map(name_of),
+            agent.map(Host::id),
+            session_id,
+            text,
+            limit
+        ];
+        self.all(sql, values, |row| {
+            Ok(Incident {
+                id: row.get("id")?,
+                session_id: row.get("session_id")?,
+                agent: decoded(row.get("agent")?)?,
+                project: row.get("project")?,
+                at: time(row, "at")?,
+                call: row.get("call")?,
+                report: decoded(row.get("report")?)?,
+                execution: decoded(row.get("execution")?)?,
+                state: decoded(row.get("state")?)?,
+                provider_mode: row.get("provider_mode")?,
+                test: row.get("test")?,
+            })
+        })
+    }
+
+    /// Approvals whose id starts with `id`: the pending ones, or all.
+    pub fn approvals(&self, id: &str, only_pending: bool, limit: u32) -> Result<Vec<Approval>> {
+        let sql = format!(
+            "SELECT a.*, i.session_id, i.at, i.call, i.report, i.advice, s.agent, s.project, s.source_session_id
+             FROM approvals a JOIN incidents i USING (id) JOIN sessions s ON s.id = i.session_id
+             WHERE substr(a.id, 1, length(?1)) = ?1 {} ORDER BY i.at DESC LIMIT ?2",
+            if only_pending { "AND a.state = 'pending'" } else { "" }
+        );
+        self.all(&sql, params![id, limit], |row| {
+            Ok(Approval {
+                id: row.get("id")?,
+                state: decoded(row.get("state")?)?,
+                agent: decoded(row.get("agent")?)?,
+                session_id: row.get("session_id")?,
+                source_session_id: row.get("source_session_id")?,
+                project: row.get("project")?,
+                task: task(row)?,
+                call: row.get("call")?,
+                report: decoded(row.get("report")?)?,
+                fingerprint: row.get("fingerprint")?,
+                created_at: time(row, "at")?,
+                expires_at: time(row, "expires_at")?,
+                ended_at: optional_time(row, "ended_at")?,
+            })
+        })
+    }
+
+    /// Those that have not expired.
+    pub fn exceptions(&self) -> Result<Vec<Exception>> {
+        let sql = "SELECT exception, (SELECT count(*) FROM exception_uses WHERE exception_id = id) FROM exceptions
+                   WHERE expires_at > ? ORDER BY rowid DESC";
+        self.all(sql, [Timestamp::now().as_millisecond()], |row| {
+            Ok(Exception { uses: row.get(1)?, ..decoded(row.get(0)?)? })
+        })
+    }
+
+    /// A stored session's project, and its memory.
+    pub fn memory(&self, session_id: &str) -> Result<Option<(Option<Redacted>, Memory)>> {
+        let sql = "SELECT project, memory FROM sessions LEFT JOIN memories ON session_id = id WHERE id = ?";
+        let read = |row: &Row| {
+            Ok((row.get(0)?, row.get::<_, Option<String>>(1)?.and_then(|text| decoded(text).ok()).unwrap_or_default()))
+        };
+        Ok(self.all(sql, [session_id], read)?.pop())
+    }
+
+    pub fn health(&self, host: Host) -> Result<Health> {
+        let rows = self.all("SELECT * FROM integration_health WHERE agent = ?", [host.id()], |row| {
+            Ok(Health {
+                last_event_at: optional_time(row, "last_event_at")?,
+                verified_version: row.get("verified_version")?,
+                verified_at: optional_time(row, "verified_at")?,
+                failure: row.get("failure")?,
+                failed_at: optional_time(row, "failed_at")?,
+                degraded_inspections: row.get("degraded_inspections")?,
+            })
+        });
+        Ok(rows?.pop().unwrap_or_default())
+    }
+
+    pub fn last_gap(&self) -> Result<Option<Gap>> {
+        let read = |row: &Row| Ok(Gap { calls: row.get("calls")?, ended_at: optional_time(row, "ended_at")? });
+        Ok(self.all("SELECT * FROM gaps ORDER BY rowid DESC LIMIT 1", [], read)?.pop())
+    }
+
+    pub fn active_sessions(&self) -> Result<u32> {
+        let since = (Timestamp::now() - ACTIVE).as_millisecond();
+        self.number("SELECT count(*) FROM sessions WHERE last_event_at > ? AND ended_at IS NULL AND NOT test", [since])
+    }
+
+    pub fn pending_approvals(&self) -> Result<u32> {
+        self.number("SELECT count(*) FROM approvals WHERE state = 'pending'", [])
+    }
+
+    /// The projects that a host has worked in lately.
+    pub fn projects(&self, host: Host) -> Result<Vec<Redacted>> {
+        let sql = "SELECT DISTINCT project FROM (SELECT project FROM sessions WHERE +agent = ? AND project IS NOT NULL AND NOT test
+                   ORDER BY last_event_at DESC LIMIT 200) LIMIT 20";
+        self.all(sql, [host.id()], |row| row.get(0))
+    }
+
+    /// How many calls had each outcome in each quarter of an hour since `since`.
+    pub fn tallies(&self, since: Timestamp) -> Result<Vec<(Timestamp, Outcome, u32)>> {
+        let sql = "SELECT quarter * ?2 AS at, outcome, calls FROM tallies WHERE quarter >= ?1 / ?2";
+        self.all(sql, [since.as_millisecond(), QUARTER_HOUR], |row| {
+            Ok((time(row, "at")?, decoded(row.get(1)?)?, row.get(2)?))
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! What the hook leaves behind while the daemon is down, for the daemon to record.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+
+use super::{Entry, new_id};
+use crate::files;
+use crate::root::Root;
+
+const MAX_ENTRIES: usize = 5000;
+
+fn passes(root: &Root) -> PathBuf {
+    root.data("spool/passed")
+}
+
+fn paths(root: &Root) -> Vec<PathBuf> {
+    let listed = fs::read_dir(root.data("spool")).into_iter().flatten().flatten().map(|file| file.path());
+    listed.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect()
+}
+
+pub fn add(root: &Root, entry: &Entry) -> io::Result<()> {
+    if paths(root).len() >= MAX_ENTRIES {
+        return Err(io::ErrorKind::StorageFull.into());
+    }
+    files::write_json(&root.data(&format!("spool/{}.json", new_id())), entry)
+}
+
+/// One byte for each call that passed, so that the size of the gap is known and nothing else.
+pub fn count_pass(root: &Root) {
+    let _ = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(passes(root))
+        .and_then(|mut file| file.write_all(b"."));
+}
+
+/// The spooled events, oldest first, each with its file.
+pub fn entries(root: &Root) -> Vec<(PathBuf, Entry)> {
+    let mut entries: Vec<(PathBuf, Entry)> =
+        paths(root).into_iter().filter_map(|path| Some((path.clone(), files::read_json(&path)?))).collect();
+    entries.sort_by_key(|(_, entry)| entry.at);
+    entries
+}
+
+/// How many calls the hook has judged alone since the daemon last looked.
+pub fn gap(root: &Root) -> u32 {
+    fs::metadata(passes(root)).map_or(0, |file| file.len() as u32) + paths(root).len() as u32
+}
+
+pub fn end_gap(root: &Root) -> io::Result<()> {
+    files::remove(&passes(root))
+}

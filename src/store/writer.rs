@@ -1,0 +1,105 @@
+//! The thread that owns the database, so that no hook waits for the disk.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use tokio::sync::{oneshot, watch};
+
+use super::{Store, Write, is_damage};
+
+const BATCH_TIME: Duration = Duration::from_millis(100);
+/// With a disk that hangs, ordinary events beyond this many are dropped before memory runs out.
+const QUEUE: usize = 16_384;
+
+enum Job {
+    Write(Write),
+    Flush(oneshot::Sender<bool>),
+}
+
+pub struct Writer {
+    jobs: SyncSender<Job>,
+    thread: JoinHandle<()>,
+    problem: Arc<Mutex<Option<String>>>,
+}
+
+struct Worker {
+    store: Store,
+    path: PathBuf,
+    problem: Arc<Mutex<Option<String>>>,
+    /// What was wrong at the start, which a later success does not undo.
+    lasting_problem: Option<String>,
+}
+
+impl Writer {
+    /// `committed` ticks after each commit.
+    pub fn start(path: PathBuf, committed: watch::Sender<()>) -> Self {
+        let (store, lasting_problem) = Store::open_or_recover(&path);
+        let problem = Arc::new(Mutex::new(lasting_problem.clone()));
+        let (jobs, queue) = mpsc::sync_channel(QUEUE);
+        let worker = Worker { store, path, problem: Arc::clone(&problem), lasting_problem };
+        Self { jobs, problem, thread: thread::spawn(move || worker.run(&queue, &committed)) }
+    }
+
+    pub fn write(&self, write: Write) {
+        let is_urgent = write.is_urgent();
+        if self.jobs.try_send(Job::Write(write)).is_err() {
+            tracing::warn!(code = "queue_full");
+        }
+        if is_urgent {
+            self.thread.thread().unpark();
+        }
+    }
+
+    /// Resolves once everything written so far has been committed, to whether that worked.
+    pub fn flush(&self) -> oneshot::Receiver<bool> {
+        let (done, flushed) = oneshot::channel();
+        let _ = self.jobs.try_send(Job::Flush(done));
+        self.thread.thread().unpark();
+        flushed
+    }
+
+    pub fn problem(&self) -> Option<String> {
+        self.problem.lock().ok()?.clone()
+    }
+}
+
+impl Worker {
+    fn run(mut self, queue: &Receiver<Job>, committed: &watch::Sender<()>) {
+        while let Ok(first) = queue.recv() {
+            thread::park_timeout(BATCH_TIME);
+            let (mut writes, mut waiting) = (Vec::new(), Vec::new());
+            for job in [first].into_iter().chain(queue.try_iter().take(QUEUE)) {
+                match job {
+                    Job::Write(write) => writes.push(write),
+                    Job::Flush(done) => waiting.push(done),
+                }
+            }
+            let worked = writes.is_empty() || self.commit(&writes);
+            waiting.into_iter().for_each(|done| _ = done.send(worked));
+            if !writes.is_empty() {
+                committed.send_replace(());
+            }
+        }
+    }
+
+    fn commit(&mut self, writes: &[Write]) -> bool {
+        let mut result = self.store.commit(writes).map_err(anyhow::Error::from);
+        if let Some(damage) = result.as_ref().err().filter(|error| is_damage(error)) {
+            self.store = Store::in_memory();
+            (self.store, self.lasting_problem) = Store::recover(&self.path, damage);
+            result = self.store.commit(writes).map_err(anyhow::Error::from);
+        }
+        let failure = result.err().map(|error| format!("history is not being kept: {error}"));
+        if failure.is_some() {
+            tracing::error!(code = "commit_failed", writes = writes.len());
+        }
+        let worked = failure.is_none();
+        if let Ok(mut problem) = self.problem.lock() {
+            *problem = failure.or_else(|| self.lasting_problem.clone());
+        }
+        worked
+    }
+}

@@ -1,0 +1,69 @@
+//! Keeping text as text: in a terminal, in a shell command, and within a size.
+
+use std::borrow::Cow;
+
+/// At most about `limit` bytes of `text`, half from each end.
+pub fn ends(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
+    format!("{} … {}", &text[..head], &text[tail..]).into()
+}
+
+/// Characters that take no room, or that reorder their neighbours.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{61C}' | '\u{180E}' | '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}' | '\u{E0100}'..='\u{E01EF}')
+}
+
+/// One line in which control and direction characters are spelt out and cannot act on a terminal.
+pub fn visible(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || is_invisible(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+pub fn shell_quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// JSON in which the characters that a terminal would act on are escaped, as JSON allows.
+pub fn safe_json(json: &str) -> String {
+    let escaped = |c: char| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
+    let is_unsafe = |c: char| c > '~' && (c.is_control() || is_invisible(c));
+    if json.contains(is_unsafe) {
+        json.chars().map(|c| if is_unsafe(c) { escaped(c) } else { c.into() }).collect()
+    } else {
+        json.into()
+    }
+}
+
+/// "12 s", "5 min", "3 h", "2 d".
+pub fn span(seconds: i64) -> String {
+    match seconds.max(0) {
+        seconds @ ..100 => format!("{seconds} s"),
+        seconds @ ..5400 => format!("{} min", (seconds + 30) / 60),
+        seconds @ ..129_600 => format!("{} h", (seconds + 1800) / 3600),
+        seconds => format!("{} d", (seconds + 43_200) / 86_400),
+    }
+}
+
+pub fn ago(then: jiff::Timestamp) -> String {
+    format!("{} ago", span(jiff::Timestamp::now().duration_since(then).as_secs()))
+}
+
+pub fn left(until: jiff::Timestamp) -> String {
+    span(until.duration_since(jiff::Timestamp::now()).as_secs())
+}

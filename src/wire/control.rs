@@ -1,0 +1,153 @@
+//! The control socket, which only TraceRook itself may use. Lists are not among its messages:
+//! a client asks for a flush, and then reads the database.
+
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+use std::{env, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::host::{AGENT_VARIABLES, Host};
+use crate::judge::Exception;
+use crate::privacy::Redacted;
+use crate::root::Root;
+use crate::store::IncidentState;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Envelope {
+    /// The client carries the variables that a host gives its agent's commands.
+    pub has_agent_variables: bool,
+    pub request: Request,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Commits what has been recorded, and reports the daemon's state.
+    Flush,
+    /// Keeps the connection, and sends `Response::Changed` after each commit.
+    Subscribe,
+    /// The whole text of a pending approval's call.
+    Call {
+        id: String,
+    },
+    Answer {
+        id: String,
+        fingerprint: Option<String>,
+        allow: bool,
+    },
+    /// Asks whether the client may do what it will then do to the files itself.
+    Permit {
+        what: String,
+    },
+    AddException(Box<Exception>),
+    RemoveException {
+        id: String,
+    },
+    MarkIncident {
+        id: String,
+        state: IncidentState,
+    },
+    ClearHistory,
+    /// Sessions in this project are tests.
+    BeginTest {
+        project: String,
+    },
+    Verified {
+        host: Host,
+        version: Option<String>,
+        failure: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    Done,
+    Live(Live),
+    Changed,
+    Call(Redacted),
+    Refused(String),
+}
+
+/// What only the running daemon knows.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Live {
+    pub pid: u32,
+    pub version: String,
+    /// Why history is not being kept, or what was lost.
+    pub storage_problem: Option<String>,
+    pub notification_problem: Option<String>,
+}
+
+#[derive(Debug)]
+pub enum Failure {
+    Down,
+    Refused(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Down => f.write_str("the daemon is not running; `tracerook install` starts it"),
+            Self::Refused(why) => f.write_str(why),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl Request {
+    /// What the request would do, if it loosens anything or hides what happened.
+    pub fn loosens(&self) -> Option<&str> {
+        match self {
+            Self::Answer { allow: true, .. } => Some("approve a held call"),
+            Self::Permit { what } => Some(what),
+            Self::AddException(_) => Some("add an exception"),
+            Self::MarkIncident { .. } => Some("dismiss an incident"),
+            Self::ClearHistory => Some("clear the history"),
+            Self::BeginTest { .. } | Self::Verified { .. } => Some("vouch for the protection"),
+            _ => None,
+        }
+    }
+}
+
+fn has_agent_variables() -> bool {
+    AGENT_VARIABLES.iter().any(|name| env::var_os(name).is_some())
+}
+
+pub fn open(root: &Root, request: Request) -> Result<(UnixStream, Response), Failure> {
+    let seconds = if matches!(request, Request::ClearHistory) { 120 } else { 2 };
+    let mut stream = super::connect(&root.control_socket(), Duration::from_secs(seconds)).map_err(|_| Failure::Down)?;
+    // A refusal may arrive, and the socket close, before the request is written.
+    let _ = super::send(&mut stream, &Envelope { has_agent_variables: has_agent_variables(), request });
+    match super::receive(&mut stream).map_err(|_| Failure::Down)? {
+        Response::Refused(why) => Err(Failure::Refused(why)),
+        response => Ok((stream, response)),
+    }
+}
+
+pub fn ask(root: &Root, request: Request) -> Result<Response, Failure> {
+    open(root, request).map(|(_, response)| response)
+}
+
+pub fn flush(root: &Root) -> Result<Live, Failure> {
+    match ask(root, Request::Flush)? {
+        Response::Live(live) => Ok(live),
+        _ => Err(Failure::Down),
+    }
+}
+
+pub const NOT_FOR_AGENTS: &str =
+    "this command comes from a coding agent, and only a person may do that. Run it in a terminal of your own";
+pub const OTHER_PROGRAM: &str = "the daemon is another build of TraceRook; `tracerook install` replaces it";
+
+/// Checks that a person, not an agent, is about to do `what`. It works with the daemon down.
+pub fn permit(root: &Root, what: &str) -> Result<(), Failure> {
+    match ask(root, Request::Permit { what: what.into() }) {
+        Err(Failure::Refused(why)) if why != OTHER_PROGRAM => Err(Failure::Refused(why)),
+        Err(_) if has_agent_variables() => Err(Failure::Refused(NOT_FOR_AGENTS.into())),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,53 @@
+//! The hook socket. An agent can reach it, so none of its messages approves, pauses or configures.
+
+use serde::{Deserialize, Serialize};
+
+use crate::observation::Observation;
+
+pub const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Request<O = Observation> {
+    pub version: u32,
+    pub id: u32,
+    /// When the hook stops waiting and judges alone, in Unix milliseconds.
+    pub deadline: i64,
+    /// The host can put the question to the person itself.
+    pub can_ask: bool,
+    /// The person is not at this machine's desktop.
+    pub is_remote: bool,
+    pub observation: O,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Response {
+    pub id: u32,
+    pub answer: Answer,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Pass,
+    Warn(String),
+    Ask(String),
+    Deny(String),
+    /// The session belongs to another project than the hook assumed.
+    Reinspect {
+        project: Option<String>,
+    },
+    /// The call is held: the hook sends a `Binding`, and the next answer comes within this time.
+    Hold {
+        seconds: u16,
+    },
+    /// Another answer comes within this time. If none does, `otherwise` stands.
+    Wait {
+        seconds: u16,
+        otherwise: Box<Answer>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Binding {
+    pub fingerprint: String,
+}
