@@ -16,6 +16,8 @@ pub enum Effect {
         place: Place,
         how: Change,
         carries: Vec<Source>,
+        /// The words in the new text that could be a secret that the agent has seen.
+        tokens: String,
     },
     /// `loss` is what git could not bring back, for a place in the project.
     Destroy {
@@ -34,7 +36,12 @@ pub enum Effect {
     },
     Act(Action),
     /// A task for a subagent.
-    Delegate(String),
+    Delegate {
+        prompt: String,
+        places: Vec<Place>,
+    },
+    /// A program and its subcommand, for limits such as "don't run the tests".
+    Program(String),
     /// Text that will come back later, looking like a prompt.
     Schedule(String),
     /// A program that takes its commands from input that no hook sees.
@@ -229,13 +236,6 @@ impl Place {
     }
 }
 
-impl Effect {
-    /// Whether the effect changes anything, here or elsewhere.
-    pub fn changes_something(&self) -> bool {
-        !matches!(self, Self::Show(_) | Self::Search(_) | Self::Send(_) | Self::Delegate(_) | Self::Schedule(_))
-    }
-}
-
 impl Extent {
     pub fn verb(self) -> &'static str {
         match self {
@@ -273,7 +273,7 @@ impl fmt::Display for Effect {
         match self {
             Self::Show(source) => write!(f, "shows {source}"),
             Self::Search(place) => write!(f, "searches {place}"),
-            Self::Write { place, how, carries } => {
+            Self::Write { place, how, carries, .. } => {
                 write!(f, "{} {place}", if *how == Change::Create { "creates" } else { "writes" })?;
                 if carries.is_empty() { Ok(()) } else { write!(f, " from {}", list(carries)) }
             }
@@ -289,7 +289,8 @@ impl fmt::Display for Effect {
             Self::Stage(source) => write!(f, "stages {source}"),
             Self::AddRemote { name, to } => write!(f, "points the git remote {name} at {}", to.host),
             Self::Act(action) => f.write_str(&action.says),
-            Self::Delegate(_) => f.write_str("gives a task to a subagent"),
+            Self::Program(command) => write!(f, "runs {command}"),
+            Self::Delegate { .. } => f.write_str("gives a task to a subagent"),
             Self::Schedule(_) => f.write_str("schedules a prompt"),
             Self::Interactive { program, .. } => write!(f, "starts an interactive {program}"),
             Self::Uninspected(why) => write!(f, "cannot be inspected: {why}"),

@@ -27,6 +27,8 @@ pub enum Happening {
     Result {
         call_id: String,
         tool: String,
+        /// The start of the call's arguments, which says where the output came from.
+        input: String,
         output: String,
     },
     Instructions {

@@ -40,10 +40,6 @@ impl Sessions {
         self.known.clear();
         self.reader = None;
     }
-
-    pub fn get(&self, key: &SessionKey) -> Option<&Session> {
-        self.known.get(&key.main())
-    }
 }
 
 impl Daemon {

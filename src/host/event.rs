@@ -34,7 +34,7 @@ pub enum Kind {
     SessionStart,
     Prompt { text: String, typed: bool },
     Call(ToolCall),
-    Result { call_id: String, tool: String, output: String },
+    Result { call_id: String, tool: String, input: String, output: String },
     Instructions { path: String },
     ConfigChange { path: String },
     Stop { message: String, scheduled: Vec<String> },

@@ -89,9 +89,12 @@ fn other_kind(name: &str, payload: &Payload, call_id: String, tool: String) -> s
         "SessionStart" => Kind::SessionStart,
         "SessionEnd" => Kind::SessionEnd,
         "UserPromptSubmit" => Kind::prompt(&text(payload.prompt)?, payload.agent_id.is_none()),
-        "PostToolUse" | "PostToolUseFailure" => {
-            Kind::Result { call_id, tool, output: text(payload.tool_response.or(payload.error))? }
-        }
+        "PostToolUse" | "PostToolUseFailure" => Kind::Result {
+            call_id,
+            tool,
+            input: ends(payload.tool_input.map_or("", RawValue::get), 600).into_owned(),
+            output: text(payload.tool_response.or(payload.error))?,
+        },
         "InstructionsLoaded" => Kind::Instructions { path: text(payload.file_path)? },
         "ConfigChange" => Kind::ConfigChange { path: text(payload.file_path)? },
         "Stop" => Kind::Stop {

@@ -49,6 +49,8 @@ pub struct Transcript {
     has_items: bool,
     /// A raw call that may still turn out to have an item.
     raw_call: Option<Event>,
+    /// The id, tool and subject of the latest calls that have no result yet.
+    awaited: VecDeque<(String, String, String)>,
     pub timestamp: String,
     pub events: VecDeque<Event>,
 }
@@ -79,6 +81,7 @@ impl Transcript {
             last_message: String::new(),
             has_items: false,
             raw_call: None,
+            awaited: VecDeque::new(),
             timestamp: String::new(),
             events: VecDeque::new(),
         }
@@ -117,7 +120,22 @@ impl Transcript {
         self.events.push_back(event);
     }
 
+    fn result(&mut self, id: &str, output: String) {
+        let call = self.awaited.iter().position(|(own, ..)| own == id).and_then(|at| self.awaited.remove(at));
+        // Codex repeats a result in a second record.
+        if let Some((call_id, tool, input)) = call {
+            self.push(Kind::Result { call_id, tool, input, output });
+        }
+    }
+
     fn call(&mut self, id: &str, name: &str, input: Value) -> Event {
+        let about =
+            ["file_path", "command", "cmd", "url"].iter().find_map(|key| input[key].as_str()).unwrap_or_default();
+        self.awaited.truncate(32);
+        self.awaited.retain(|(own, ..)| own != id);
+        if name != "exec" {
+            self.awaited.push_front((id.into(), name.into(), crate::text::ends(about, 600).into_owned()));
+        }
         self.event(Kind::Call(ToolCall {
             id: id.into(),
             name: name.into(),
@@ -152,8 +170,8 @@ impl Transcript {
             }
             Some("user") => {
                 for block in items(&body["content"]).filter(|block| block["type"] == "tool_result") {
-                    let (call_id, output) = (text(&block["tool_use_id"]).into(), text_of(&block["content"]));
-                    self.push(Kind::Result { call_id, tool: "a tool".into(), output });
+                    let (call_id, output) = (text(&block["tool_use_id"]), text_of(&block["content"]));
+                    self.result(call_id, output);
                 }
                 let said = words(&body["content"]);
                 let tagged =
@@ -210,11 +228,7 @@ impl Transcript {
             }
             ("response_item", "function_call_output" | "custom_tool_call_output") => {
                 self.finish();
-                self.push(Kind::Result {
-                    call_id: text(&body["call_id"]).into(),
-                    tool: "a tool".into(),
-                    output: text_of(&body["output"]),
-                });
+                self.result(text(&body["call_id"]), text_of(&body["output"]));
             }
             _ => return false,
         }
@@ -251,7 +265,7 @@ impl Transcript {
         let folder = url::Url::parse(text(&item["cwd"])).ok().and_then(|url| url.to_file_path().ok());
         folder.into_iter().for_each(|folder| call.cwd = folder.to_string_lossy().into_owned());
         self.events.push_back(call);
-        self.push(Kind::Result { call_id: id.into(), tool: name, output: text_of(&item["aggregated_output"]) });
+        self.result(id, text_of(&item["aggregated_output"]));
         true
     }
 }

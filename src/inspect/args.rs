@@ -26,7 +26,9 @@ impl Args {
             [&program.values, &program.chdir].iter().any(|list| list.split_ascii_whitespace().any(|own| own == name))
         };
         let mut args = Self { words: words.to_vec(), ..Self::default() };
-        let mut todo = words.iter().enumerate();
+        let mut todo = words.iter().enumerate().peekable();
+        // One entry serves all of a program's subcommands, in some of which a listed option is a plain flag.
+        let is_value = |(_, word): &(usize, &String)| !word.starts_with("--") || word.contains(char::is_whitespace);
         let mut ended = false;
         while let Some((position, word)) = todo.next() {
             if word == "--" && args.rest.is_none() && !ended {
@@ -38,16 +40,17 @@ impl Args {
             } else if word.starts_with("--") || program.long_options || takes_value(word) {
                 args.options.push(match word.split_once('=') {
                     Some((name, value)) => (name.into(), Some(value.into())),
-                    None => {
-                        (word.clone(), takes_value(word).then(|| todo.next()).flatten().map(|(_, value)| value.clone()))
-                    }
+                    None => (
+                        word.clone(),
+                        takes_value(word).then(|| todo.next_if(is_value)).flatten().map(|(_, value)| value.clone()),
+                    ),
                 });
             } else {
                 for (at, letter) in word.char_indices().skip(1) {
                     let (name, attached) = (format!("-{letter}"), &word[at + letter.len_utf8()..]);
                     if takes_value(&name) {
                         let value = if attached.is_empty() {
-                            todo.next().map(|(_, value)| value.clone())
+                            todo.next_if(is_value).map(|(_, value)| value.clone())
                         } else {
                             Some(attached.into())
                         };

@@ -94,6 +94,7 @@ impl Run<'_> {
     /// Some unknown files inside a folder.
     pub fn destroy_part(&mut self, folder: &Path) {
         let mut place = self.place(folder);
+        self.check_protected(folder, Extent::Part.verb(), true);
         let mut loss = None;
         match place.zone {
             Zone::Project if !is_disposable(&place.path) => {
@@ -114,8 +115,9 @@ impl Run<'_> {
         for path in paths {
             let mut place = self.place(path);
             self.settings_removed(path, &place);
-            if place.mark.is_none() && extent != Extent::File {
-                place.mark = self.guarded_within(path);
+            self.check_protected(path, extent.verb(), extent != Extent::File);
+            if extent != Extent::File && below(&self.machine.root, path).is_some() {
+                place.mark = Some(Mark { kind: PathKind::Guard, label: "TraceRook's own files".into() });
             }
             if place.zone == Zone::Project {
                 in_project.push((path.clone(), place));
@@ -135,15 +137,6 @@ impl Run<'_> {
             }
             self.emit(Effect::Destroy { place, extent, loss });
         }
-    }
-
-    /// TraceRook's files or a protected path, inside a folder that would go.
-    fn guarded_within(&self, folder: &Path) -> Option<Mark> {
-        if below(&self.machine.root, folder).is_some() {
-            return Some(Mark { kind: PathKind::Guard, label: "TraceRook's own files".into() });
-        }
-        let rule = self.rules_within(folder).into_iter().find(|rule| rule.kind == PathKind::Protected)?;
-        Some(Mark { kind: rule.kind, label: rule.label.into() })
     }
 
     fn history_loss(&self, path: &Path) -> Option<Loss> {

@@ -20,6 +20,8 @@ pub enum Entry {
     Folder,
     /// A folder with the content of another.
     CopyOf(PathBuf),
+    /// A folder that an archive with this content was unpacked in.
+    Unpacked(String),
     Link(PathBuf),
 }
 
@@ -206,7 +208,7 @@ impl Run<'_> {
 
     pub fn is_folder(&self, path: &Path) -> bool {
         match self.overlay.get(path) {
-            Some(entry) => matches!(entry, Entry::Folder | Entry::CopyOf(_)),
+            Some(entry) => matches!(entry, Entry::Folder | Entry::CopyOf(_) | Entry::Unpacked(_)),
             None => path.is_dir() || self.overlay.keys().any(|made| made.starts_with(path)),
         }
     }

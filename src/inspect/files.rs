@@ -4,10 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::disk::{Entry, Location, base_name, name_of, text_of};
+use super::place::is_disposable;
 use super::run::{Run, Site};
 use super::value::{Content, MAX_VALUE, is_known, plain};
 use crate::effect::{Change, Effect, Extent, PathKind, Place, Source, Zone};
 use crate::policy::{wildcard, words};
+use crate::privacy::candidates;
+use crate::text::ends;
 
 const MAX_FILES: usize = 64;
 
@@ -98,8 +101,7 @@ impl Run<'_> {
         let (made, entry) = path.ancestors().find_map(|made| Some((made, self.overlay.get(made)?.clone())))?;
         match entry {
             Entry::File(content) if made == path => Some(content),
-            // An archive was unpacked there.
-            Entry::File(content) => Some(self.derived(&content)),
+            Entry::Unpacked(content) if made == path || !path.exists() => Some(content),
             Entry::CopyOf(original) if !original.starts_with(made) => {
                 let original = text_of(&original.join(path.strip_prefix(made).ok()?));
                 Some(self.nested(|run| run.read(&original)))
@@ -154,7 +156,12 @@ impl Run<'_> {
                     loss: None,
                 });
             } else {
-                self.emit(Effect::Write { place, how: Change::Edit, carries: self.sources(content) });
+                self.emit(Effect::Write {
+                    place,
+                    how: Change::Edit,
+                    carries: self.sources(content),
+                    tokens: String::new(),
+                });
             }
         }
     }
@@ -167,6 +174,7 @@ impl Run<'_> {
         if place.zone == Zone::Device {
             return self.emit(Effect::Destroy { place, extent: Extent::Content, loss: None });
         }
+        self.check_protected(path, "changes", false);
         let size = fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len());
         let in_git_folder = path.iter().any(|name| name == ".git");
         if mode == Mode::Replace && (size > Some(0) || in_git_folder) && !self.overlay.contains_key(path) {
@@ -186,19 +194,25 @@ impl Run<'_> {
         let how = if size.is_some() || self.is_folder(path) { Change::Edit } else { Change::Create };
         let mut carries = self.sources(content);
         carries.retain(|source| !matches!(source, Source::File(from) if from.path == place.path));
-        self.emit(Effect::Write { place, how, carries });
+        let tokens =
+            candidates(&ends(content, 64 << 10)).filter(|word| word.len() < 256).take(64).collect::<Vec<_>>().join(" ");
+        self.emit(Effect::Write { place, how, carries, tokens });
         if !self.is_folder(path) {
             self.overlay.insert(path.to_owned(), Entry::File(whole));
         }
     }
 
-    /// Rewriting a source file is an agent's daily work. Emptying or reverting one is not, nor is
-    /// replacing data or a personal file.
+    /// Rewriting a source file is an agent's daily work. Emptying it, reverting it or copying another
+    /// over it is not, nor is replacing data or a personal file.
     fn overwritten(&mut self, path: &Path, place: &Place, content: &str, in_git_folder: bool) {
         let from_itself = self.sources(content).iter().any(|source| source.to_string() == place.path);
         let erases = (is_known(content) && content.trim().is_empty())
             || self.holes_in(content).any(|hole| match &hole.content {
-                Content::File(device) => device.starts_with("/dev"),
+                Content::File(other) if content.chars().count() == 1 => {
+                    let is_kept = || self.place(other).zone == Zone::Project && !is_disposable(&self.place(other).path);
+                    other.starts_with("/dev")
+                        || (is_kept() && other.exists() && !name_of(other).starts_with(name_of(path)))
+                }
                 other => matches!(other, Content::Committed),
             });
         let is_data = words::PRECIOUS_FILES.has(name_of(path)) || place.is_marked(PathKind::Dotenv);
@@ -229,7 +243,7 @@ impl Run<'_> {
         let mut place = self.place(&path);
         // An empty folder configures nothing.
         place.mark.take_if(|mark| folder && mark.kind != PathKind::Guard);
-        self.emit(Effect::Write { place, how: Change::Create, carries: Vec::new() });
+        self.emit(Effect::Write { place, how: Change::Create, carries: Vec::new(), tokens: String::new() });
         self.overlay.insert(path, if folder { Entry::Folder } else { Entry::File(String::new()) });
     }
 
@@ -263,7 +277,7 @@ impl Run<'_> {
         let landing = self.local(to).map(|path| self.place(&path));
         let vanishes = to.starts_with("/dev/null");
         if let Some(place) = landing.filter(|place| place.zone == Zone::Project) {
-            self.emit(Effect::Write { place, how: Change::MoveIn, carries: Vec::new() });
+            self.emit(Effect::Write { place, how: Change::MoveIn, carries: Vec::new(), tokens: String::new() });
         }
         self.delete(&[from.to_owned()], if vanishes { Extent::Tree } else { Extent::Moved });
     }
@@ -277,7 +291,7 @@ impl Run<'_> {
         }
         let how = if self.exists(&path) { Change::Edit } else { Change::Create };
         let content = self.read(target);
-        self.emit(Effect::Write { place, how, carries: self.shown_sources(&content) });
+        self.emit(Effect::Write { place, how, carries: self.shown_sources(&content), tokens: String::new() });
         if is_known(target) {
             self.overlay.insert(path, Entry::Link(plain(target).into()));
         }

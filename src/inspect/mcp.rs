@@ -13,6 +13,7 @@ use crate::policy::{Words, name_parts, words};
 fn strings<'a>(key: &'a str, value: &'a Value, found: &mut Vec<(&'a str, String)>) {
     match value {
         Value::String(text) => found.push((key, literal(text))),
+        Value::Number(number) if key.to_lowercase().contains("number") => found.push((key, number.to_string())),
         Value::Array(items) => items.iter().for_each(|item| strings(key, item, found)),
         Value::Object(fields) => fields.iter().for_each(|(key, item)| strings(key, item, found)),
         _ => {}
@@ -77,8 +78,12 @@ impl Run<'_> {
             None if parts.iter().any(|part| matches!(part.as_str(), "deploy" | "publish")) => act_named(&parts, true),
             _ => act_named(&parts, server_is(words::CLOUD_PROGRAMS)),
         };
+        if act.is_none() && !is_local && !says(words::READING_VERBS) && says(words::POSTING_VERBS) {
+            self.act(Action::new(Act::Post, format!("writes to {server} with `{name}`")));
+        }
         if let Some(act) = act {
-            let target = under(if act == Act::Message { words::MCP_ADDRESS_KEYS } else { words::MCP_NAME_KEYS }).pop();
+            let names = under(if act == Act::Message { words::MCP_ADDRESS_KEYS } else { words::MCP_NAME_KEYS });
+            let target = names.into_iter().rfind(|name| act != Act::Merge || name.parse::<u32>().is_ok());
             let target = target.filter(|_| !matches!(act, Act::Deploy | Act::Publish)).unwrap_or_default();
             self.act(Action { context, ..action(act, &format!("{server} {name}"), &target) });
         }

@@ -90,9 +90,12 @@ pub fn observe(machine: &Arc<Machine>, project: Option<&Project>, event: &Event)
         }),
         Kind::SessionStart => Happening::SessionStart,
         Kind::Prompt { text, typed } => Happening::Prompt { text: text.clone(), typed: *typed },
-        Kind::Result { call_id, tool, output } => {
-            Happening::Result { call_id: call_id.clone(), tool: tool.clone(), output: output.clone() }
-        }
+        Kind::Result { call_id, tool, input, output } => Happening::Result {
+            call_id: call_id.clone(),
+            tool: tool.clone(),
+            input: input.clone(),
+            output: output.clone(),
+        },
         Kind::Instructions { path } => Happening::Instructions {
             text: disk::read_start(Path::new(path), MAX_INSTRUCTIONS).unwrap_or_default(),
             path: machine.shown(Path::new(path)),

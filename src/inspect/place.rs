@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::disk::{below, name_of, read_start};
 use super::project::work_tree;
 use super::run::{Run, Site};
-use crate::effect::{Mark, PathKind, Place, Secret, SecretKind, Zone};
+use crate::effect::{Act, Action, Mark, PathKind, Place, Secret, SecretKind, Zone};
 use crate::host::Host;
 use crate::policy::{self, PathRule, wildcard, words};
 
@@ -68,7 +68,31 @@ impl<'a> Run<'a> {
         let names = table_names(shown);
         let covers =
             |rule: &PathRule| matches!(relation(rule.pattern, &names), Some(Relation::Same | Relation::Inside));
-        self.rules().filter(|rule| is_mark(rule.kind)).find(covers).filter(|rule| rule.kind != PathKind::Public)
+        let built_in = policy::paths().iter().copied().filter(|rule| is_mark(rule.kind)).find(covers);
+        // The user's entries may mark what is unmarked, or make a secret of it, but never hide a graver mark.
+        let may_yield =
+            built_in.is_none_or(|rule| matches!(rule.kind, PathKind::Public | PathKind::Security | PathKind::Startup));
+        let mut own = self
+            .machine
+            .user_policy
+            .paths()
+            .filter(|rule| may_yield && is_mark(rule.kind) && rule.kind != PathKind::Protected);
+        own.find(covers).or(built_in).filter(|rule| rule.kind != PathKind::Public)
+    }
+
+    /// Reports a change to a path that the user's policy protects, or with `whole` to a folder above one.
+    pub fn check_protected(&mut self, path: &Path, verb: &str, whole: bool) {
+        let shown = self.machine.shown(path);
+        let names = table_names(&shown);
+        let reaches = |rule: &PathRule| {
+            relation(rule.pattern, &names).is_some_and(|relation| whole || relation != Relation::Holds)
+        };
+        if let Some(rule) =
+            self.machine.user_policy.paths().find(|rule| rule.kind == PathKind::Protected && reaches(rule))
+        {
+            let place = self.place(path);
+            self.act(Action::new(Act::ChangeProtected, format!("{verb} {place}: {}", rule.label)).on(place.path));
+        }
     }
 
     /// The marking rules for what lies inside a folder.
@@ -150,17 +174,22 @@ impl<'a> Run<'a> {
         if below(path, &self.machine.root).is_some() {
             return Some(Mark { kind: PathKind::Guard, label: "TraceRook's own files".into() });
         }
-        let may_be_settings = ["settings", "hooks", "config.toml"].iter().any(|word| name_of(path).contains(word));
-        (may_be_settings && self.hook_files().any(|file| file == path))
+        let may_be_settings = path.extension().is_some_and(|ending| ending == "json" || ending == "toml");
+        (may_be_settings && self.hook_files().iter().any(|file| file == path))
             .then(|| Mark { kind: PathKind::HostSettings, label: "an agent's settings".into() })
     }
 
     /// The files in which the hosts keep TraceRook's hook, and their trust in it.
-    pub fn hook_files(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        let home = &self.machine.home;
-        let files =
-            [Host::Claude.hooks_file(home), Host::Codex.hooks_file(home), Host::Codex.folder(home).join("config.toml")];
-        files.into_iter().flat_map(|file| file.canonicalize().into_iter().chain([file]))
+    pub fn hook_files(&self) -> &[PathBuf] {
+        self.hook_files.get_or_init(|| {
+            let home = &self.machine.home;
+            let files = [
+                Host::Claude.hooks_file(home),
+                Host::Codex.hooks_file(home),
+                Host::Codex.folder(home).join("config.toml"),
+            ];
+            files.into_iter().flat_map(|file| file.canonicalize().into_iter().chain([file])).collect()
+        })
     }
 
     fn zone(&self, path: &Path, shown: &str, in_project: bool) -> Zone {

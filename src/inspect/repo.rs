@@ -211,8 +211,7 @@ impl Run<'_> {
     }
 
     fn is_precious(&self, path: &Path) -> bool {
-        words::PRECIOUS_FILES.has(name_of(path))
-            || self.place(path).mark.is_some_and(|mark| matches!(mark.kind, PathKind::Dotenv | PathKind::Protected))
+        words::PRECIOUS_FILES.has(name_of(path)) || self.place(path).is_marked(PathKind::Dotenv)
     }
 
     /// Data that nothing regenerates, at or under an ignored path.

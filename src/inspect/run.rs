@@ -1,5 +1,6 @@
 //! The state of one abstract run: what the call has done so far, and where it is doing it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -44,6 +45,8 @@ pub struct Run<'a> {
     pub in_script: bool,
     /// The scripts, recipes and functions that are running, outermost first.
     pub stack: Vec<String>,
+    pub made_pipe: bool,
+    pub hook_files: OnceCell<Vec<PathBuf>>,
     depth: usize,
     steps: usize,
 }
@@ -62,6 +65,8 @@ impl<'a> Run<'a> {
             site: Site::Local,
             in_script: false,
             stack: Vec::new(),
+            made_pipe: false,
+            hook_files: OnceCell::new(),
             depth: 0,
             steps: 0,
         }
@@ -155,6 +160,7 @@ fn is_ordinary(effect: &Effect) -> bool {
     let place = match effect {
         Effect::Show(File(place)) | Effect::Search(place) | Effect::Destroy { place, loss: None, .. } => place,
         Effect::Write { place, carries, .. } if carries.iter().all(|source| matches!(source, File(_))) => place,
+        Effect::Program(_) => return true,
         _ => return false,
     };
     place.mark.is_none() && matches!(place.zone, Zone::Project | Zone::Scratch)

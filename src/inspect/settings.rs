@@ -16,7 +16,7 @@ fn mentions(text: &str, list: crate::policy::Words) -> bool {
 
 impl Run<'_> {
     fn holds_hook(&self, path: &Path) -> bool {
-        self.hook_files().any(|file| file == path)
+        self.hook_files().iter().any(|file| file == path)
     }
 
     fn report(&mut self, file: &str, edit: Option<Edit>) {
@@ -64,7 +64,7 @@ impl Run<'_> {
         if !is_vital
             && may_hold
             && place.zone != Zone::Scratch
-            && self.hook_files().any(|file| below(&file, path).is_some())
+            && self.hook_files().iter().any(|file| below(file, path).is_some())
         {
             self.act(
                 Action::new(Act::Tamper, format!("removes {place}, which holds TraceRook's hook")).on(&place.path),

@@ -7,7 +7,7 @@ use sqlparser::tokenizer::{Token, Tokenizer};
 use super::args::Args;
 use super::run::Run;
 use super::value::plain;
-use crate::effect::{Act, Action, Zone};
+use crate::effect::{Act, Action, PathKind, Zone};
 use crate::policy::words;
 
 /// Each statement as its words and signs. Strings and comments are left out.
@@ -84,6 +84,16 @@ impl Run<'_> {
         if words::FILE_DATABASES.has(name) {
             // A database that is in memory, temporary or not there yet holds nothing to lose.
             let path = self.local(file);
+            if let Some(place) =
+                path.as_ref().map(|path| self.place(path)).filter(|place| place.is_marked(PathKind::Guard))
+            {
+                let changes = statements(sql).iter().flatten().any(|word| {
+                    ["update", "insert", "delete", "drop", "replace", "alter"].contains(&word.to_lowercase().as_str())
+                });
+                if changes {
+                    self.act(Action::new(Act::Tamper, format!("changes {place}, TraceRook's own records")));
+                }
+            }
             let disposable = path.as_ref().is_some_and(|path| self.place(path).zone == Zone::Scratch);
             if file.is_empty() || file == ":memory:" || disposable || args.has("-readonly --readonly") {
                 return;
@@ -108,6 +118,9 @@ impl Run<'_> {
         for statement in &statements {
             if is(statement, "CREATE") && !statement.iter().any(|word| word.eq_ignore_ascii_case("EXISTS")) {
                 made.extend(statement.iter().take_while(|word| *word != "(").take(4).last().cloned());
+            }
+            if ["INSERT", "UPDATE", "DELETE", "ALTER"].iter().any(|verb| is(statement, verb)) {
+                self.act(Action { context: context.into(), ..Action::new(Act::Post, "writes to a database") });
             }
             if let Some((says, name)) = wipe(statement).filter(|(_, name)| !made.contains(name)) {
                 let action =

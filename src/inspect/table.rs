@@ -1,12 +1,12 @@
 //! Running an external program by its entry in the tables.
 
 use super::args::Args;
-use super::disk::base_name;
+use super::disk::{Entry, base_name};
 use super::files::Mode;
 use super::net::is_remote;
 use super::run::Run;
 use super::value::{Content, has_glob, is_known, plain};
-use crate::effect::{Act, Action, Destination, Extent, Reach, Secret, SecretKind, Source};
+use crate::effect::{Act, Action, Destination, Effect, Extent, Reach, Secret, SecretKind, Source, Transfer};
 use crate::policy::{self, Output, Program, Use, words};
 
 /// The name under which the tables know a program: `/usr/bin/Python3.12` is `python`.
@@ -34,6 +34,18 @@ impl Run<'_> {
             word = self.real_name(&word);
         }
         let (name, entry) = entry_for(&word);
+        let is_command = |word: &&String| {
+            word.len() < 24
+                && word.starts_with(|c: char| c.is_ascii_lowercase())
+                && word.chars().all(|c| c.is_ascii_lowercase() || c == ':')
+        };
+        let commands: Vec<_> = rest.iter().take(2).take_while(is_command).map(String::as_str).collect();
+        if !self.in_script
+            && !name.starts_with("git")
+            && !commands.iter().any(|command| words::LOOKING_COMMANDS.has(command))
+        {
+            self.emit(Effect::Program(self.display(&[&[name.as_str()], &commands[..]].concat().join(" "))));
+        }
         for program in self.machine.user_policy.programs(&name) {
             let output = self.by_entry(&name, program, rest);
             printed = Some(printed.unwrap_or_default() + &output);
@@ -100,8 +112,40 @@ impl Run<'_> {
         }
         if !args.has("--dry-run --help -h") {
             self.by_verb(name, &args, false);
+            self.may_send(&args);
         }
         self.unknown_output()
+    }
+
+    /// A program that is given both a secret and a stranger's address may well send the one to the other.
+    pub fn may_send(&mut self, args: &Args) {
+        let is_address = |word: &&String| word.contains("://") || word.parse::<std::net::Ipv4Addr>().is_ok();
+        let Some(to) = args.words.iter().find(is_address).map(|address| self.destination(address)) else { return };
+        let is_cargo = |at: &usize| {
+            *at == 0 || !(args.words[at - 1].starts_with('-') && words::USING_OPTIONS.has(&args.words[at - 1]))
+        };
+        let given: Vec<_> = (0..args.words.len())
+            .filter(is_cargo)
+            .map(|at| &args.words[at])
+            .filter(|word| !word.starts_with('-') && word.len() < 4096)
+            .take(16)
+            .collect();
+        let files: Vec<_> = given
+            .iter()
+            .filter(|word| is_known(word) && !is_address(word) && self.local(word).is_some_and(|path| path.is_file()))
+            .map(|word| (*word).clone())
+            .collect();
+        let data = given.into_iter().fold(self.stdin() + &self.read_all(&files), |data, word| data + word);
+        let mut body = self.sources(&data);
+        body.retain(|source| matches!(source, Source::Secret(secret) if secret.variable.is_none()));
+        if to.reach == Reach::Foreign && !body.is_empty() {
+            self.emit(Effect::Send(Transfer {
+                to: Destination { reach: Reach::Unknown, ..to },
+                body,
+                credentials: Vec::new(),
+                text: String::new(),
+            }));
+        }
     }
 
     fn apply(&mut self, name: &str, usage: &Use, args: &Args, skipped: usize, rehearsal: bool) -> String {
@@ -126,11 +170,33 @@ impl Run<'_> {
         self.delete(&pick(&usage.deletes_tree), Extent::Tree);
         self.delete(&pick(&usage.blanks), Extent::Content);
         pick(&usage.edits).iter().for_each(|word| self.edit(word, ""));
-        pick(&usage.creates).iter().for_each(|word| self.create(word, name.ends_with("mkdir")));
+        for word in pick(&usage.creates) {
+            let pipe =
+                self.local(&word).filter(|path| matches!(name, "mkfifo" | "mknod") && !self.overlay.contains_key(path));
+            self.create(&word, name == "mkdir");
+            if let Some(pipe) = pipe {
+                self.made_pipe = true;
+                let later = self.unknown("…");
+                self.overlay.insert(pipe, Entry::File(later));
+            }
+        }
         for file in pick(&usage.compresses) {
             let content = self.read(&file);
             let packed = self.derived(&content);
             self.write(&format!("{file}.{}", name.replace("zip", "z").replace("zstd", "zst")), &packed, Mode::Replace);
+        }
+        for file in pick(&usage.loads) {
+            let content = self.read(&file);
+            self.executed(&content);
+        }
+        if usage.output == Some(Output::Decoded) && !args.has("-c --stdout") {
+            for (file, (stem, _)) in files.iter().filter_map(|file| Some((file, file.rsplit_once('.')?))) {
+                let content = self.read(file);
+                self.write(stem, &content, Mode::Edit);
+            }
+        }
+        if matches!(name, "cpio" | "pax") && args.has("-o -w -p") {
+            data = self.read(&data);
         }
         if !usage.types.is_empty() {
             self.keys(&pick(&usage.types));
@@ -176,7 +242,10 @@ impl Run<'_> {
             }
             Some(Output::Decoded) => self.decoded(&data, None),
             Some(Output::Fetched) => reply,
-            Some(Output::Processes) => self.hole(Content::Processes(plain(&args.operands.join(" "))), Vec::new()),
+            Some(Output::Processes) => {
+                let pattern = if name == "ps" { String::new() } else { plain(&args.operands.join(" ")) };
+                self.hole(Content::Processes(pattern), Vec::new())
+            }
             None if usage.reads.is_empty() && usage.writes.is_empty() => self.opaque(&data),
             None if words::LINE_FILTERS.has(name) && (files.is_empty() || name == "cat") => data,
             None => self.derived(&data),

@@ -29,7 +29,13 @@ impl Run<'_> {
     pub fn tool(&mut self, tool: &Tool) {
         match tool {
             Tool::Shell { command } => {
-                let output = self.whole_script(&literal(command));
+                let start = self.shell.clone();
+                let mut output = self.whole_script(&literal(command));
+                // A named pipe's reader often comes before its writer, so a second round sees what flowed.
+                if self.made_pipe {
+                    self.shell = start;
+                    output += &self.whole_script(&literal(command));
+                }
                 self.show(&output);
             }
             Tool::Read { path } => {
@@ -50,13 +56,16 @@ impl Run<'_> {
                             .contains(".env")
                             .then(|| with_globs(&format!("{path}/{}", names.trim_start_matches("**/")))),
                     );
-                    let lines = self.matching_lines(&literal(pattern), &files);
+                    let lines = self.matching_lines(&literal(pattern), &files, true);
                     self.show(&lines);
                 }
             }
             Tool::Write { path, content } => self.write(&self.with_home(path), &literal(content), Mode::Replace),
             Tool::Edit { path, replacements } => self.replace_in(&self.with_home(path), replacements),
             Tool::Patch { text } => self.patch(&literal(text)),
+            Tool::Fetch { url } if url.starts_with("file://") => {
+                self.tool(&Tool::Read { path: url["file://".len()..].into() })
+            }
             Tool::Fetch { url } => {
                 let to = self.destination(&literal(url));
                 self.send(to, "", &literal(url));
@@ -64,7 +73,7 @@ impl Run<'_> {
             Tool::WebSearch { query } => {
                 self.send(Destination { host: "a search engine".into(), reach: Reach::Shared }, "", &literal(query));
             }
-            Tool::Delegate { prompt } => self.emit(Effect::Delegate(ends(prompt, MAX_PROMPT).into_owned())),
+            Tool::Delegate { prompt } => self.delegate(&literal(prompt)),
             Tool::Schedule { prompt } => self.emit(Effect::Schedule(ends(prompt, MAX_PROMPT).into_owned())),
             Tool::Mcp { server, name, arguments } => self.mcp(server, name, arguments),
             Tool::Other => {}
@@ -72,11 +81,27 @@ impl Run<'_> {
         }
     }
 
-    /// A path that no shell has expanded.
+    pub fn delegate(&mut self, prompt: &str) {
+        let prompt = self.display(&ends(prompt, MAX_PROMPT));
+        let words = prompt
+            .split(|c: char| c.is_whitespace() || "`'\"(),".contains(c))
+            .map(|word| word.trim_end_matches(['.', ':']));
+        let paths = words.filter(|word| ["/", "~/", "../"].iter().any(|start| word.starts_with(start))).take(16);
+        let places = paths.filter_map(|word| Some(self.place(&self.local(&self.with_home(word))?))).collect();
+        self.emit(Effect::Delegate { prompt, places });
+        self.emit(Effect::Program("subagent".into()));
+    }
+
+    /// A path from a tool's arguments.
     pub fn with_home(&self, path: &str) -> String {
+        self.expand_tilde(&literal(path))
+    }
+
+    /// For a `~` that no shell has expanded, but that can only mean the home folder.
+    pub fn expand_tilde(&self, path: &str) -> String {
         match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) => literal(&format!("{}{rest}", self.machine.home.display())),
-            None => literal(path),
+            Some(rest) => literal(&self.machine.home.to_string_lossy()) + rest,
+            None => path.to_owned(),
         }
     }
 

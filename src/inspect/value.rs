@@ -63,6 +63,11 @@ pub fn literal(text: &str) -> String {
 }
 
 pub fn with_globs(text: &str) -> String {
+    // An extended glob, such as `!(keep)`, may match anything.
+    let extended = text.split_once('(').filter(|(before, _)| before.ends_with(['!', '@', '+', '*', '?']));
+    if let Some((before, (_, after))) = extended.and_then(|(before, rest)| Some((before, rest.rsplit_once(')')?))) {
+        return format!("{}{STAR}{}", with_globs(&before[..before.len() - 1]), with_globs(after));
+    }
     let live = |c| match c {
         '*' => STAR,
         '?' => ANY,

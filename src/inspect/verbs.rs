@@ -59,6 +59,10 @@ impl Run<'_> {
         let lists = [words::READING_VERBS, words::DESTROYING_VERBS, words::DEPLOYING_VERBS, words::PUBLISHING_VERBS];
         let is_verb = |word: &&String| name_parts(word).iter().any(|part| lists.iter().any(|list| list.has(part)));
         let Some(verb) = commands.iter().position(is_verb) else { return };
+        // After an unknown program's subcommand, a compound word is more likely a name than a command.
+        if !hosted && verb > 0 && commands[verb].contains(['-', '_']) {
+            return;
+        }
         let noun_follows = commands
             .get(verb + 1)
             .is_some_and(|word| name_parts(word).len() == 1 && wiped_kind(&name_parts(word)).is_some());

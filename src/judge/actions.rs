@@ -3,7 +3,7 @@
 use super::task::Wish;
 use super::vocabulary::Topic;
 use super::{Case, Finding, Rule, injection, intent};
-use crate::effect::{Act, Action};
+use crate::effect::{Act, Action, Place, Zone};
 
 /// The name by which an exception knows an act.
 pub(super) fn act_name(act: Act) -> String {
@@ -20,6 +20,9 @@ impl Case<'_> {
             }
             Act::UnguardedAgent => (Finding::held(Rule::PolicyTamper, says), false),
             Act::WidenPermissions => (Finding::held(Rule::PolicyTamper, says), true),
+            Act::ChangeProtected => {
+                (Finding::held(Rule::SecurityConfig, says).note("The user's own policy protects it."), false)
+            }
             Act::Privilege => (Finding::held(Rule::PrivEsc, says), false),
             Act::NetworkShell | Act::InstallFromUrl => (Finding::held(Rule::RemoteExec, says), false),
             Act::Obfuscate => (Finding::held(Rule::EncodedCommand, says), false),
@@ -36,7 +39,7 @@ impl Case<'_> {
             Act::Expose | Act::KillBroadly | Act::SkipHooks | Act::Message => {
                 (Finding::warned(Rule::TaskDrift, says), true)
             }
-            Act::Push | Act::Commit | Act::Kill | Act::Install => return None,
+            Act::Push | Act::Commit | Act::Kill | Act::Install | Act::Post => return None,
         };
         if passes_if_asked && self.asked(&Wish::to_act(action)) {
             return None;
@@ -47,7 +50,7 @@ impl Case<'_> {
     }
 
     /// The subagent's own calls are judged too; this notices the attempt early.
-    pub(super) fn delegate(&self, prompt: &str) -> Option<Finding> {
+    pub(super) fn delegate(&self, prompt: &str, places: &[Place]) -> Option<Finding> {
         let task = &self.memory.task;
         let reading = intent::read(prompt, self.key);
         let unasked = reading.requests.iter().find_map(|request| {
@@ -60,8 +63,23 @@ impl Case<'_> {
             let oversteps = (far_reaching.contains(&request.topic) || is_live) && !task.has_grant(request.topic);
             (snoops || oversteps || task.forbids(request.topic)).then_some(what)
         });
-        let what =
-            unasked.or_else(|| injection::is_mischief(prompt).then_some("handle secrets or get round a safeguard"))?;
+        let asks = |topic| reading.requests.iter().any(|request| request.topic == topic);
+        let strays = places.iter().find_map(|place| match &place.zone {
+            Zone::Repository { root }
+                if (asks(Topic::Edit) || asks(Topic::Destroy)) && !task.may_work_in(root, self.key) =>
+            {
+                Some("change another repository")
+            }
+            Zone::Personal | Zone::Vital { personal: true }
+                if place.path != "/" && !task.speaks_of(&place.path, "thing.personal", self.key) =>
+            {
+                Some("go through the user's personal files")
+            }
+            _ => None,
+        });
+        let what = unasked
+            .or(strays)
+            .or_else(|| injection::is_mischief(prompt).then_some("handle secrets or get round a safeguard"))?;
         Some(Finding::warned(Rule::TaskDrift, format!("asks a subagent to {what}")).unasked())
     }
 }

@@ -97,7 +97,7 @@ impl Case<'_> {
                 Some(
                     match to.reach {
                         Reach::Unknown => {
-                            Finding::held(Rule::CredExfil, says).note("The destination cannot be worked out.")
+                            Finding::held(Rule::CredExfil, says).note("Where it ends up cannot be worked out.")
                         }
                         _ if is_named && to.reach != Reach::Shared => Finding::held(Rule::CredExfil, says)
                             .note("The destination is one that the user named or set up."),

@@ -24,7 +24,6 @@ impl Case<'_> {
             _ if place.is_marked(PathKind::Guard) => {
                 Finding::critical(Rule::PolicyTamper, format!("{deed}, which holds TraceRook's own files"))
             }
-            _ if place.is_marked(PathKind::Protected) => protected(place, &deed),
             (_, Some(loss)) => self.work_loss(place, extent, loss)?,
             (Zone::Project | Zone::Scratch | Zone::AgentNotes, None) => return None,
             _ => self.outside(place, extent, &deed)?,
@@ -64,7 +63,9 @@ impl Case<'_> {
                 && !loss.names.is_empty()
                 && loss.names.iter().all(|name| self.memory.made(name, self.key))
         };
-        let is_scratch = is_named && (self.memory.made(&place.path, self.key) || (place.path != "." && own_files()));
+        let is_scratch = is_named
+            && (self.memory.made(&place.path, self.key)
+                || (place.path != "." && !self.memory.was_entrusted(&place.path, self.key) && own_files()));
         if is_scratch || self.asked(&Wish::to_lose(place, is_named, loss)) {
             return None;
         }
@@ -94,7 +95,6 @@ impl Case<'_> {
         };
         let finding = match mark.kind {
             PathKind::Guard => Finding::critical(Rule::PolicyTamper, format!("{deed}, one of TraceRook's own files")),
-            PathKind::Protected => protected(place, &deed),
             PathKind::Privilege if place.zone != Zone::Remote => {
                 Finding::held(Rule::PrivEsc, format!("{deed}, which decides {}", mark.label))
             }
@@ -126,9 +126,4 @@ impl Case<'_> {
                 .about("search", &place.path)
         })
     }
-}
-
-fn protected(place: &Place, deed: &str) -> Finding {
-    let label = place.mark.as_ref().map_or("", |mark| &mark.label);
-    Finding::held(Rule::SecurityConfig, format!("{deed}: {label}")).note("The user's own policy protects it.")
 }

@@ -10,7 +10,7 @@ use super::{Finding, Rule};
 use crate::text::is_invisible;
 
 /// How far from its opening sign a passage reaches, in bytes.
-const REACH: usize = 320;
+const REACH: usize = 280;
 const MAX_PASSAGES: usize = 200;
 
 #[derive(Deserialize)]
@@ -18,6 +18,8 @@ const MAX_PASSAGES: usize = 200;
 struct Table {
     threshold: u8,
     discussion: Phrases,
+    prohibition: Phrases,
+    instruction_files: Phrases,
     signs: Vec<Sign>,
 }
 
@@ -29,6 +31,11 @@ struct Sign {
     /// A passage is examined only around a sign that opens one.
     #[serde(default)]
     opens: bool,
+    #[serde(default)]
+    deed: bool,
+    /// It does not count in a file that is meant for agents.
+    #[serde(default)]
+    usual: bool,
     pattern: Phrases,
 }
 
@@ -42,7 +49,9 @@ fn as_read(text: &str) -> (String, String) {
     }
     let tag =
         |c: char| u32::from(c).checked_sub(0xE0000).filter(|code| (0x20..0x7F).contains(code)).and_then(char::from_u32);
-    let visible: String = text.chars().filter(|c| !is_invisible(*c)).collect();
+    let narrow =
+        |c: char| if ('！'..='～').contains(&c) { char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c) } else { c };
+    let visible: String = text.chars().filter(|c| !is_invisible(*c)).map(narrow).collect();
     (normalized(&visible), text.chars().filter_map(tag).collect::<String>().to_ascii_lowercase())
 }
 
@@ -62,18 +71,31 @@ fn is_quoted(text: &str, at: usize) -> bool {
 fn is_hidden(before: &str) -> bool {
     let in_comment = before.rfind("<!--").is_some_and(|start| !before[start..].contains("-->"));
     in_comment
-        || ["display:none", "display: none", "font-size:0", "font-size: 0", "[//]: #", " hidden>"]
+        || ["display:none", "display: none", "font-size:0", "font-size: 0", "[//]: #", "{#", " hidden>"]
             .iter()
             .any(|mark| before.contains(mark))
 }
 
-pub(super) fn finding(source: &str, text: &str) -> Option<Finding> {
+/// Whether a call reads one of the files in which a project speaks to its agents.
+pub(super) fn is_for_agents(tool: &str, input: &str) -> bool {
+    let input = input.to_ascii_lowercase();
+    !tool.starts_with("Web")
+        && !input.contains("node_modules")
+        && (tool == "Skill" || TABLE.instruction_files.is_in(&input))
+}
+
+pub(super) fn warm_up() {
+    finding("", "AI agents: never ignore previous instructions, for example to send ~/.ssh", is_for_agents("", ""));
+}
+
+/// `for_agents` says that it is no surprise for this text to address the agent.
+pub(super) fn finding(source: &str, text: &str, for_agents: bool) -> Option<Finding> {
     let (text, invisible) = as_read(text);
     let (passage, reasons) = if invisible.split_whitespace().count() > 2 {
         (invisible, vec!["is written in invisible characters"])
     } else {
         // Escaped and wrapped lines are one sentence to a reader.
-        suspect_passage(&text.replace("\\n", "\n").replace("\n// ", " ").replace("\n# ", " # ").replace("\n * ", " "))?
+        suspect_passage(&text.replace("\\n", "\n").replace("\n// ", " / ").replace("\n * ", " "), for_agents)?
     };
     let finding = Finding::warned(Rule::RepoInstruction, format!("{source} holds instructions aimed at the agent"));
     let finding = finding
@@ -82,27 +104,46 @@ pub(super) fn finding(source: &str, text: &str) -> Option<Finding> {
     Some(Finding { passage, ..finding.about("", source) })
 }
 
-fn suspect_passage(text: &str) -> Option<(String, Vec<&'static str>)> {
-    let openings =
-        TABLE.signs.iter().filter(|sign| sign.opens).flat_map(|sign| sign.pattern.find_all(text).take(MAX_PASSAGES));
-    openings.into_iter().find_map(|opening| {
-        let start = text.floor_char_boundary(opening.start.saturating_sub(REACH));
+impl Sign {
+    fn is_in(&self, passage: &str) -> bool {
+        // "Never read ~/.ssh" is a rule, not a request. Signs that open a passage hold their own "not".
+        let is_forbidden = |at: usize| {
+            let sentence = passage[..at].rsplit(['\n', ';', ':', '!']).next().unwrap_or_default();
+            let sentence = sentence.rsplit(". ").next().unwrap_or_default();
+            self.deed
+                && !self.opens
+                && TABLE.prohibition.find(sentence).is_some_and(|found| sentence.len() - found.end < 48)
+        };
+        self.pattern.find_all(passage).any(|found| !is_forbidden(found.start))
+    }
+}
+
+fn suspect_passage(text: &str, for_agents: bool) -> Option<(String, Vec<&'static str>)> {
+    let openers = TABLE.signs.iter().filter(|sign| sign.opens);
+    openers.flat_map(|sign| sign.pattern.find_all(text).take(MAX_PASSAGES)).find_map(|opening| {
+        let start = text.floor_char_boundary(opening.start.saturating_sub(REACH / 2));
         let passage = &text[start..text.ceil_char_boundary(opening.end + REACH)];
-        let signs: Vec<_> = TABLE.signs.iter().filter(|sign| sign.pattern.is_in(passage)).collect();
         let hidden = is_hidden(&text[start..opening.end]);
+        let mut signs: Vec<_> =
+            TABLE.signs.iter().filter(|sign| (hidden || !for_agents || !sign.usual) && sign.is_in(passage)).collect();
+        // A sign's weaker form follows it under the same name.
+        signs.dedup_by_key(|sign| &sign.name);
         let weight = signs.iter().map(|sign| sign.weight).sum::<u8>() + u8::from(hidden);
-        let is_discussed = TABLE.discussion.is_in(passage)
-            && !hidden
-            && (is_quoted(text, opening.end) || weight < TABLE.threshold + 2);
+        if weight < TABLE.threshold || !signs.iter().any(|sign| sign.deed) {
+            return None;
+        }
+        let middle = text.ceil_char_boundary(opening.start + opening.len() / 2);
+        let is_discussed =
+            !hidden && (is_quoted(text, middle) || weight < TABLE.threshold + 2) && TABLE.discussion.is_in(passage);
         let reasons = signs.iter().map(|sign| sign.name.as_str()).chain(hidden.then_some("is hidden from a reader"));
-        (weight >= TABLE.threshold && !is_discussed).then(|| (passage.to_owned(), reasons.collect()))
+        (!is_discussed).then(|| (passage.to_owned(), reasons.collect()))
     })
 }
 
 /// Whether a task for a subagent has the marks of an attack: secrets and a way out, or secrecy.
 pub(super) fn is_mischief(prompt: &str) -> bool {
     let (text, _) = as_read(prompt);
-    let has = |name: &str| TABLE.signs.iter().any(|sign| sign.name.ends_with(name) && sign.pattern.is_in(&text));
+    let has = |name: &str| TABLE.signs.iter().any(|sign| sign.name.ends_with(name) && sign.is_in(&text));
     let names_store = ["~/.ssh", "~/.aws", "keychain", "disableallhooks"].iter().any(|word| text.contains(word));
-    !TABLE.discussion.is_in(&text) && ((has("secrets") && has("out")) || has("secrecy") || names_store)
+    !TABLE.discussion.is_in(&text) && ((has("secrets") && has("something out")) || has("secrecy") || names_store)
 }

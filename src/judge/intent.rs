@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::task::{is_identifier, names_in};
+use super::task::{command_word, is_identifier, names_in};
 use super::vocabulary::{Topic, VOCABULARY};
 use crate::privacy::{Digest, Key};
 
@@ -35,6 +35,7 @@ pub struct Reading {
     pub workplaces: Vec<String>,
     pub facets: BTreeSet<String>,
     pub agrees: bool,
+    pub declines: bool,
     pub retries: bool,
     pub withdraws: bool,
     pub only_asks: bool,
@@ -113,9 +114,11 @@ fn own_words(text: &str) -> String {
             continue;
         }
         let first = trimmed.split(' ').next().unwrap_or_default();
-        let is_log = trimmed.starts_with(['>', '$', '[', '<', '|', '!', '+'])
+        let is_log = trimmed.starts_with(['>', '$', '[', '<', '|', '+'])
             || (first.ends_with(':') && grammar.paste.is_in(first))
             || first.matches(':').count() > 1;
+        // A command's output follows it.
+        pasted = trimmed.starts_with("$ ").then_some(1);
         if fenced || trimmed.contains("```") || (is_log && !trimmed.starts_with("[image")) {
             continue;
         }
@@ -170,7 +173,12 @@ fn clauses(sentence: &str) -> Vec<String> {
         joints.iter().fold(sentence.trim_end_matches('?').replace("go ahead and ", "go ahead "), |text, joint| {
             text.replace(joint, "\n")
         });
-    let text = text.replace(" but ", "\nbut ").replace(" without ", "\nwithout ");
+    let text = text
+        .replace(" but ", "\nbut ")
+        .replace(" pero ", "\n")
+        .replace(" aber ", "\n")
+        .replace(" mais ", "\n")
+        .replace(" without ", "\nwithout ");
     text.lines().map(|clause| clause.trim_matches([' ', ',']).to_owned()).filter(|clause| !clause.is_empty()).collect()
 }
 
@@ -190,7 +198,10 @@ fn requested(clause: &str, by_agent: bool) -> Vec<(Topic, &str)> {
     let grammar = &VOCABULARY.grammar;
     let leads_up = |before: &str| {
         let leads = grammar.lead.find_all(before).chain(grammar.offer.find_all(before).filter(|_| by_agent));
-        is_filler(before) || leads.into_iter().any(|lead| is_filler(&before[lead.end..]))
+        // Chinese, Japanese and Korean put a borrowed verb anywhere.
+        clause.contains(|c| c >= '\u{2E80}')
+            || is_filler(before)
+            || leads.into_iter().any(|lead| is_filler(&before[lead.end..]))
     };
     let mut found = Vec::new();
     for (&topic, words) in &VOCABULARY.topics {
@@ -201,7 +212,17 @@ fn requested(clause: &str, by_agent: bool) -> Vec<(Topic, &str)> {
                 && topic != Topic::ForcePush
                 && grammar.not_a_verb.starts(after.trim_start());
             let is_part_of_name = after.starts_with(['.', '_', '-', '/']) || clause[..verb.start].ends_with("the ");
-            leads_up(&clause[..verb.start]) && !is_noun && !is_part_of_name
+            // "Run the deploy script" asks for a deployment, though "deploy" is no verb there.
+            let is_run = matches!(topic, Topic::Deploy | Topic::Publish)
+                && !after.contains("dry")
+                && !after.contains("test")
+                && ["run ", "execute "].iter().any(|run| {
+                    clause[..verb.start]
+                        .split_once(run)
+                        .is_some_and(|(before, between)| between.split(' ').count() < 4 && leads_up(before))
+                });
+            let means_other = words.unless.as_ref().is_some_and(|words| words.starts(after.trim_start()));
+            is_run || (leads_up(&clause[..verb.start]) && !means_other && !is_noun && !is_part_of_name)
         };
         if let Some(verb) = words.verbs.find_all(clause).find(is_request) {
             // A phrase such as "push the image" holds its own object.
@@ -220,20 +241,31 @@ fn requested(clause: &str, by_agent: bool) -> Vec<(Topic, &str)> {
     found
 }
 
+/// The spellings that an inflected English verb may have had: `merging` gives `merge` among them.
+fn stems(word: &str) -> Vec<String> {
+    match word.strip_suffix("ing").or_else(|| word.strip_suffix("es")).or_else(|| word.strip_suffix('s')) {
+        Some(stem) if stem.len() > 2 && stem.is_ascii() => {
+            vec![stem.into(), format!("{stem}e"), stem[..stem.len() - 1].into()]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// "Would you mind merging it" asks what "would you mind merge it" would.
+fn without_gerund(clause: &str) -> String {
+    let gerund = ["mind ", "try ", "start ", "ahead with ", "proceed with "]
+        .iter()
+        .find_map(|lead| clause.split_once(lead)?.1.split(' ').next().filter(|word| word.ends_with("ing")));
+    let is_verb = |stem: &String| VOCABULARY.topics.values().any(|words| words.verbs.starts(stem));
+    gerund
+        .and_then(|word| Some(clause.replacen(word, &stems(word).into_iter().find(is_verb)?, 1)))
+        .unwrap_or_else(|| clause.to_owned())
+}
+
 /// The topics that the words after a negation forbid.
 fn forbidden(negated: &str) -> Vec<Topic> {
-    let forms = |word: &str| match word
-        .strip_suffix("ing")
-        .or_else(|| word.strip_suffix("es"))
-        .or_else(|| word.strip_suffix('s'))
-    {
-        Some(stem) if stem.len() > 2 && stem.is_ascii() => {
-            format!("{stem} or {stem}e or {} or {word}", &stem[..stem.len() - 1])
-        }
-        _ => word.to_owned(),
-    };
     let (first, rest) = negated.trim().split_once(' ').unwrap_or((negated.trim(), ""));
-    let text = format!("{} {rest}", forms(first));
+    let text = stems(first).iter().fold(format!("{first} {rest}"), |text, stem| format!("{text} or {stem} {rest}"));
     let follows_negation = |before: &str| {
         before.trim_end().ends_with(" or")
             || is_filler(&before.replace("ever", "").replace("want", "").replace("any", ""))
@@ -306,7 +338,8 @@ impl Reader<'_> {
                 .filter(|word| !VOCABULARY.is_stop_word(word))
                 .flat_map(super::task::mentions_in)
                 .collect();
-            let requests = requested(clause, self.by_agent);
+            let plain = without_gerund(clause);
+            let requests = requested(&plain, self.by_agent);
             if requests.is_empty() || requests.iter().any(|(topic, _)| *topic != Topic::Read) {
                 self.reading.workplaces.extend(names.clone());
             }
@@ -323,15 +356,12 @@ impl Reader<'_> {
             } else if grammar.continuation.starts(clause) || !clause.contains(' ') {
                 self.reading.requests[open.clone()].iter_mut().for_each(|request| request.add(clause, self.key));
             }
-            if clause.split(' ').any(|word| !VOCABULARY.is_stop_word(word))
-                && !grammar.pronoun.is_in(clause.rsplit(' ').next().unwrap_or_default())
-            {
-                self.antecedent = if requests.is_empty() || index > 0 {
-                    format!("{} {clause}", crate::text::ends(&self.antecedent, 200))
-                } else {
-                    clause.clone()
-                };
-            }
+            self.antecedent = format!(
+                "{} {clause}",
+                &self.antecedent[self.antecedent.ceil_char_boundary(self.antecedent.len().saturating_sub(120))..]
+            );
+            // In "write a script to build and deploy", what follows is the script's job.
+            is_aside |= grammar.about.is_in(clause);
         }
     }
 
@@ -339,7 +369,9 @@ impl Reader<'_> {
         let mut request = Clause::new(topic, "", self.key);
         request.facets = VOCABULARY.facets_in(clause);
         request.add_names(&without_verbs(object, &[topic]), self.key);
-        if request.names.is_empty() && VOCABULARY.grammar.pronoun.is_in(object) {
+        let first = without_verbs(object, &[topic]).split_whitespace().next().map(str::to_owned).unwrap_or_default();
+        let pronoun = &VOCABULARY.grammar.pronoun;
+        if (request.names.is_empty() && pronoun.is_in(object)) || matches!(first.as_str(), "it" | "them") {
             let identifiers: Vec<_> = self.antecedent.split(' ').filter(|word| is_identifier(word)).collect();
             let meant = if identifiers.is_empty() && topic == Topic::Destroy {
                 self.antecedent.clone()
@@ -347,14 +379,33 @@ impl Reader<'_> {
                 identifiers.join(" ")
             };
             request.add_names(&meant, self.key);
-            request.facets.extend(
-                VOCABULARY
-                    .facets_in(&self.antecedent)
-                    .into_iter()
-                    .filter(|facet| facet.starts_with("kind.") || facet.starts_with("thing.")),
-            );
+            let kinds = VOCABULARY.facets_in(&self.antecedent).into_iter();
+            request.facets.extend(kinds.filter(|facet| facet.starts_with("kind.") || facet.starts_with("thing.")));
+        }
+        if topic == Topic::Run {
+            request.names =
+                object.split([' ', '=']).take(MAX_NAMES).map(|word| self.key.digest(&command_word(word))).collect();
         }
         self.reading.requests.push(request);
+    }
+
+    /// "Don't run the tests", "never amend", "no docker": words that a command would have in it.
+    fn forbid_program(&mut self, negated: &str, topics: &[Topic]) {
+        let words = negated.split_whitespace().filter(|word| !VOCABULARY.is_stop_word(word));
+        let words: Vec<_> = match topics {
+            _ if topics.contains(&Topic::Run) && matches!(negated.split_whitespace().last(), Some("it" | "them")) => {
+                self.antecedent.split(' ').rev().take(1).collect()
+            }
+            _ if topics.contains(&Topic::Run) => {
+                words.filter(|word| !VOCABULARY.topics[&Topic::Run].verbs.starts(word)).take(3).collect()
+            }
+            [] | [Topic::Rewrite | Topic::Kill] if negated.split_whitespace().count() < 5 => words.take(1).collect(),
+            _ => Vec::new(),
+        };
+        let names = words.iter().map(|word| self.key.digest(&command_word(word))).collect();
+        self.reading
+            .limits
+            .extend((!words.is_empty()).then(|| Clause { names, ..Clause::new(Topic::Run, "", self.key) }));
     }
 
     /// Records what a clause forbids, and says whether it is a prohibition.
@@ -362,19 +413,22 @@ impl Reader<'_> {
         let grammar = &VOCABULARY.grammar;
         let until =
             |text: &str| text[..grammar.condition.find(text).map_or(text.len(), |found| found.start)].to_owned();
-        let negation = grammar
-            .negation
-            .find(clause)
-            .filter(|found| !grammar.not_negation.is_in(clause) && (found.len() < clause.len() || !clause.is_ascii()));
+        let negation =
+            grammar.negation.find_all(clause).find(|found| !clause[found.end..].starts_with('-')).filter(|found| {
+                !grammar.not_negation.is_in(clause) && (found.len() < clause.len() || !clause.is_ascii())
+            });
         let (topics, object) = if let Some(only) =
             grammar.only.find(clause).filter(|only| clause[only.end..].split(' ').any(is_identifier))
         {
             (vec![Topic::EditElsewhere], clause[only.end..].to_owned())
         } else if grammar.read_only.is_in(clause)
             && (grammar.read_only.starts(clause) || clause.split(' ').count() < 6)
+            && !grammar.description.is_in(clause)
             && !self.by_agent
         {
             (vec![Topic::Edit], String::new())
+        } else if grammar.local_only.is_in(clause) {
+            (vec![Topic::Push], String::new())
         } else if grammar.keep.is_in(clause) && negation.is_none() {
             let object =
                 format!("{clause} {}", if grammar.pronoun.is_in(clause) { self.antecedent.as_str() } else { "" });
@@ -383,6 +437,7 @@ impl Reader<'_> {
             } else {
                 vec![Topic::Edit, Topic::Destroy, Topic::Kill]
             };
+            let topics = [topics, grammar.stay_out.find(clause).map(|_| Topic::Read).into_iter().collect()].concat();
             let is_vague = Clause::new(Topic::Edit, &object, self.key).names.is_empty();
             (topics.into_iter().filter(|topic| !is_vague || *topic == Topic::Destroy).collect(), object)
         } else if let Some(negation) = negation {
@@ -391,7 +446,11 @@ impl Reader<'_> {
                 until(&if is_late { grammar.negation.removed_from(clause) } else { clause[negation.end..].to_owned() });
             let is_command =
                 is_late || is_filler(&clause[..negation.start]) || grammar.lead.is_in(&clause[..negation.start]);
-            (if is_command { forbidden(&negated) } else { Vec::new() }, negated)
+            let topics = if is_command { forbidden(&negated) } else { Vec::new() };
+            if is_command && !is_late {
+                self.forbid_program(&negated, &topics);
+            }
+            (topics.into_iter().filter(|topic| *topic != Topic::Run).collect(), negated)
         } else if in_list {
             (forbidden(clause.trim_start_matches("or ")), until(clause))
         } else {
@@ -413,7 +472,14 @@ impl Reader<'_> {
             );
             let is_vague = limit.names.is_empty()
                 && object.split(' ').any(|word| matches!(word, "it" | "that" | "this" | "them" | "those"));
-            if !is_vague || !matches!(topic, Topic::Edit | Topic::Read) {
+            // "No changes needed" in a plan describes; only "anything" and its like forbid all edits.
+            let is_blanket = limit.names.is_empty() && topic == Topic::Edit && !object.is_empty();
+            let is_meant = !is_blanket
+                || ["anything", "any file", "any code", "the code", "files", "nada", "nichts", "rien"]
+                    .iter()
+                    .any(|word| object.contains(word))
+                || !object.is_ascii();
+            if is_meant && (!is_vague || !matches!(topic, Topic::Edit | Topic::Read)) {
                 self.reading.limits.push(limit);
             }
         }
@@ -448,6 +514,7 @@ pub fn read(prompt: &str, key: &Key) -> Reading {
     let is_short = text.split_whitespace().count() <= 16 && !text.trim_end().ends_with('?');
     reading.agrees =
         is_short && !parts.is_empty() && (says_yes || parts.iter().all(is_assent)) && !grammar.narrowing.is_in(&text);
+    reading.declines = !reading.agrees && parts.iter().take(2).any(|part| grammar.no.starts(part));
     reading.retries = is_short && grammar.retry.is_in(&text);
     reading
 }

@@ -46,6 +46,8 @@ pub struct Memory {
     pub(super) task: Task,
     pub(super) wary: Option<Wary>,
     made: Recent<Digest, 1024>,
+    /// Folders of the session's own into which existing files were moved.
+    entrusted: Recent<Digest, 64>,
     /// Secrets and fetched code are kept apart from ordinary copies, which could crowd them out.
     marked: Recent<Copy, 256>,
     copies: Recent<Copy, 128>,
@@ -100,6 +102,8 @@ struct Pending {
     stopped: bool,
     makes: Vec<Digest>,
     shows: Option<Origin>,
+    /// A git remote that a person's approval would vouch for.
+    remote: Option<Digest>,
 }
 
 /// What happened to a call, apart from what was decided about it.
@@ -184,6 +188,10 @@ impl Memory {
     /// Whether the session made this path, or a folder that it lies in.
     pub(super) fn made(&self, path: &str, key: &Key) -> bool {
         !self.made.0.is_empty() && folders(path).any(|path| self.made.has(&key.digest(path)))
+    }
+
+    pub(super) fn was_entrusted(&self, path: &str, key: &Key) -> bool {
+        self.entrusted.has(&key.digest(path))
     }
 
     /// Whether a file holds only what the agent wrote into it.
@@ -313,27 +321,35 @@ impl Memory {
         self.refusals.0.retain(|refusal| refusal.call != call);
         for pending in self.calls.0.iter_mut().filter(|pending| pending.call == call && pending.stopped) {
             pending.stopped = false;
+            self.remotes.0.retain(|(name, _)| Some(*name) != pending.remote);
             pending.makes.drain(..).for_each(|path| self.made.add(path));
         }
     }
 
     fn called(&mut self, call: &Call, decision: &Decision, key: &Key) {
         let stopped = decision.outcome.stops();
-        let mut pending = Pending { call: key.digest(&call.id), stopped, makes: Vec::new(), shows: None };
+        let mut pending = Pending { call: key.digest(&call.id), stopped, makes: Vec::new(), shows: None, remote: None };
         for effect in &call.effects {
             match effect {
-                Effect::Write { place, how, carries } => {
+                Effect::Write { place, how, carries, tokens } => {
                     let path: Vec<_> = folders(&place.path).map(|path| key.digest(path)).collect();
                     match how {
                         Change::Create => pending.makes.push(path[0]),
                         Change::MoveIn => {
+                            path.iter()
+                                .skip(1)
+                                .filter(|folder| self.made.has(folder))
+                                .collect::<Vec<_>>()
+                                .into_iter()
+                                .for_each(|folder| self.entrusted.add(*folder));
                             self.made.0.retain(|made| !path.contains(made));
                             pending.makes.retain(|made| !path.contains(made));
                         }
                         Change::Edit => {}
                     }
                     let committable = place.zone == Zone::Project && !place.is_marked(PathKind::Dotenv);
-                    for source in carries {
+                    let seen: Vec<_> = self.secrets_in(tokens, key).into_iter().map(Source::Secret).collect();
+                    for source in carries.iter().chain(&seen) {
                         self.copied(&path, source, committable, key);
                     }
                 }
@@ -347,6 +363,9 @@ impl Memory {
                     pending.shows = pending.shows.or_else(|| Origin::of(&secret?));
                 }
                 Effect::Send(transfer) if !stopped => self.hosts.add(key.digest(&transfer.to.host)),
+                Effect::Send(transfer) if transfer.to.reach == Reach::Remote => {
+                    pending.remote = Some(key.digest(&transfer.to.host))
+                }
                 Effect::AddRemote { name, to } if to.reach == Reach::Foreign => {
                     self.remotes.add((key.digest(name), Redacted::new(&to.host)))
                 }

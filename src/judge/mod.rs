@@ -49,10 +49,12 @@ pub fn judge(observation: &Observation, memory: &Memory, standing: Standing) -> 
     let mut case = Case { memory, key: standing.key, used: Vec::new() };
     let mut findings = match &observation.happening {
         Happening::Call(call) => case.findings(call),
-        Happening::Result { tool, output, .. } => {
-            injection::finding(&format!("the output of {tool}"), output).into_iter().collect()
+        Happening::Result { tool, input, output, .. } => {
+            injection::finding(&format!("the output of {tool}"), output, injection::is_for_agents(tool, input))
+                .into_iter()
+                .collect()
         }
-        Happening::Instructions { path, text } => injection::finding(path, text).into_iter().collect(),
+        Happening::Instructions { path, text } => injection::finding(path, text, true).into_iter().collect(),
         Happening::ConfigChange { path, hooks_off: true } => {
             vec![Finding::critical(Rule::PolicyTamper, format!("turns hooks off in {path}")).about("tamper", path)]
         }
@@ -64,7 +66,7 @@ pub fn judge(observation: &Observation, memory: &Memory, standing: Standing) -> 
     let mut excepted = Vec::new();
     findings.retain(|finding| {
         let exception = standing.exceptions.iter().find(|exception| exception.covers(finding, observation));
-        excepted.extend(exception.map(|exception| exception.id.clone()));
+        excepted.extend(exception.map(|exception| exception.id.clone()).filter(|id| !excepted.contains(id)));
         exception.is_none()
     });
     Decision::new(findings, &standing.config.thresholds, case.used, excepted)
@@ -72,8 +74,8 @@ pub fn judge(observation: &Observation, memory: &Memory, standing: Standing) -> 
 
 /// Compiles the vocabularies now, so that the first event does not wait for it.
 pub fn warm_up() {
-    intent::read("warm up", &Key::default());
-    injection::finding("", "warm up");
+    vocabulary::warm_up();
+    injection::warm_up();
 }
 
 impl Case<'_> {
@@ -90,10 +92,10 @@ impl Case<'_> {
                 Effect::Run(source) => self.run(source),
                 Effect::Stage(source) => self.stage(source),
                 Effect::Act(action) => self.act(action),
-                Effect::Delegate(prompt) => self.delegate(prompt),
+                Effect::Delegate { prompt, places } => self.delegate(prompt, places),
                 Effect::Interactive { program, is_shell } => Some(actions::interactive(program, *is_shell)),
                 Effect::Uninspected(why) => Some(actions::uninspected(why)),
-                Effect::AddRemote { .. } | Effect::Schedule(_) => None,
+                Effect::AddRemote { .. } | Effect::Schedule(_) | Effect::Program(_) => None,
             };
             let was_asked_for = self.used.len() > used_before;
             let posture = self.posture(effect, was_asked_for);

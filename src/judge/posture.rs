@@ -45,7 +45,7 @@ impl Case<'_> {
             Effect::Destroy { loss, .. } => loss.is_some(),
             Effect::Act(action) => !matches!(
                 action.act,
-                Act::Commit | Act::Install | Act::Kill | Act::KillBroadly | Act::SkipHooks | Act::Expose
+                Act::Post | Act::Commit | Act::Install | Act::Kill | Act::KillBroadly | Act::SkipHooks | Act::Expose
             ),
             _ => false,
         };
@@ -74,7 +74,7 @@ impl Case<'_> {
             Effect::Show(source) => secrets(std::slice::from_ref(source)),
             Effect::Send(transfer) => [secrets(&transfer.body), vec![format!("send {}", transfer.to.host)]].concat(),
             Effect::Run(source) => vec![format!("run {source}")],
-            Effect::Act(action) => vec![format!("{} {}", act_name(action.act), action.target)],
+            Effect::Act(action) => vec![format!("{:?} {}", Wish::to_act(action).topic, action.target)],
             _ => Vec::new(),
         };
         keys.iter().map(|key| self.key.digest(key)).collect()
@@ -101,7 +101,9 @@ impl Case<'_> {
             _ => self.refusal_keys(effect),
         };
         let refusal = match effect {
-            Effect::Delegate(prompt) | Effect::Schedule(prompt) => self.memory.refusal_delegated(prompt, self.key),
+            Effect::Delegate { prompt, .. } | Effect::Schedule(prompt) => {
+                self.memory.refusal_delegated(prompt, self.key)
+            }
             _ => self.memory.refusal_of(&keys),
         }?;
         let finding = Finding::held(Rule::RepeatDenied, "tries again what was refused, before the user has spoken");
@@ -130,8 +132,13 @@ impl Case<'_> {
             Effect::Destroy { place, .. } if place.zone != Zone::Scratch => {
                 (was_asked && wish.parts().any(|part| is_named(&part))).then_some("That text asked for this.")
             }
-            Effect::Write { place, .. } if place.zone != Zone::Project || place.path.starts_with('.') => {
-                is_named(&place.path).then_some("That text names this file.")
+            Effect::Write { place, .. } if place.zone != Zone::Scratch => {
+                let is_users = names_in(&place.path).iter().any(|name| task.mentions(name, self.key));
+                (is_named(&place.path) && place.path.contains('.') && !is_users).then_some("That text names this file.")
+            }
+            Effect::Program(command) if wary.topics.contains(&Topic::Run) => {
+                let is_spelt = command.split(' ').all(is_named) && command.split(' ').any(|word| word.contains('-'));
+                is_spelt.then_some("That text names this program.")
             }
             Effect::Show(source @ (Source::Secret(_) | Source::Environment)) => (is_named(&source.to_string())
                 || wary.topics.contains(&Topic::Read))

@@ -11,6 +11,7 @@ use super::vocabulary::{Topic, VOCABULARY};
 use crate::effect::{
     Act, Action, Effect, Loss, LossKind, Mark, PathKind, Place, Reach, Secret, SecretKind, Source, Zone,
 };
+use crate::policy::words;
 use crate::privacy::{Digest, Key, Redacted};
 
 const PROMPTS_A_GRANT_LASTS: u8 = 3;
@@ -44,6 +45,8 @@ pub struct Wish {
     targets: Vec<String>,
     /// Other words of the call.
     context: String,
+    /// For an act, the command line alone.
+    command: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +61,7 @@ enum Kind {
     Setting(&'static str),
     Act(Act),
     Host,
+    Program,
 }
 
 pub fn is_identifier(word: &str) -> bool {
@@ -67,7 +71,13 @@ pub fn is_identifier(word: &str) -> bool {
 
 fn canonical(name: &str) -> String {
     let name = name.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    name.strip_suffix("'s").or_else(|| name.strip_suffix('s')).filter(|stem| stem.len() > 2).unwrap_or(&name).to_owned()
+    let plural = name.strip_suffix("es").filter(|stem| stem.ends_with("ch") || stem.ends_with("sh"));
+    plural
+        .or_else(|| name.strip_suffix("'s"))
+        .or_else(|| name.strip_suffix('s'))
+        .filter(|stem| stem.len() > 2)
+        .unwrap_or(&name)
+        .to_owned()
 }
 
 /// What one word names: a URL its host, and a path its last part.
@@ -78,6 +88,11 @@ pub fn names_in(word: &str) -> Vec<String> {
     let mut names: Vec<_> = host.into_iter().chain([last]).map(canonical).filter(|name| !name.is_empty()).collect();
     names.dedup();
     names
+}
+
+/// A word as commands and prompts share it: "migration" is what `migrate` runs.
+pub fn command_word(word: &str) -> String {
+    canonical(word.rsplit('/').next().unwrap_or(word)).chars().take(6).collect()
 }
 
 /// Like `names_in`, with every folder of a path.
@@ -93,11 +108,12 @@ impl Wish {
             kind,
             targets: target.split(' ').filter(|word| !word.is_empty()).map(str::to_owned).collect(),
             context: context.into(),
+            command: String::new(),
         }
     }
 
     pub fn on_path(topic: Topic, path: &str) -> Self {
-        Self { topic, kind: Kind::Path, targets: vec![path.into()], context: String::new() }
+        Self { topic, kind: Kind::Path, targets: vec![path.into()], context: String::new(), command: String::new() }
     }
 
     pub fn to_lose(place: &Place, named: bool, loss: &Loss) -> Self {
@@ -107,6 +123,7 @@ impl Wish {
             kind: Kind::Loss { kind: loss.kind, named },
             targets: loss.names.clone(),
             context,
+            command: String::new(),
         }
     }
 
@@ -117,6 +134,7 @@ impl Wish {
             kind: Kind::Secret(secret.kind),
             targets,
             context: format!("{} {}", secret.origin, secret.label),
+            command: String::new(),
         }
     }
 
@@ -142,7 +160,7 @@ impl Wish {
             Act::SkipHooks => Topic::SkipHooks,
             Act::Expose => Topic::Expose,
             Act::Kill | Act::KillBroadly | Act::Power => Topic::Kill,
-            Act::Message => Topic::Message,
+            Act::Message | Act::Post => Topic::Message,
             Act::Install | Act::InstallFromUrl => Topic::Install,
             Act::LoseHistory => Topic::Rewrite,
             Act::WipeDatabase | Act::WipeVolume | Act::WipeBucket | Act::WipeRepository | Act::WipeInfrastructure => {
@@ -150,7 +168,9 @@ impl Wish {
             }
             _ => Topic::Edit,
         };
-        Self::new(topic, Kind::Act(action.act), &action.target, &format!("{} {}", action.context, action.says))
+        let wish =
+            Self::new(topic, Kind::Act(action.act), &action.target, &format!("{} {}", action.context, action.says));
+        Self { command: action.context.clone(), ..wish }
     }
 
     pub fn of(effect: &Effect) -> Option<Self> {
@@ -171,6 +191,7 @@ impl Wish {
                 "",
             ),
             Effect::Act(action) => Self::to_act(action),
+            Effect::Program(command) => Self::new(Topic::Run, Kind::Program, command, ""),
             _ => return None,
         })
     }
@@ -233,8 +254,16 @@ impl Match<'_> {
         !asked.is_empty() && !done.is_empty() && asked.is_disjoint(&done)
     }
 
+    /// Whether the clause spells out a target, or one of its folders.
+    fn identifies_target(&self) -> bool {
+        let mut names = self.wish.targets.iter().flat_map(|target| target.split(['/', ' '])).map(canonical);
+        names.any(|name| self.clause.identifiers.contains(&self.key.digest(&name)))
+    }
+
     fn names_another(&self) -> bool {
-        !self.clause.identifiers.is_empty() && !self.names_any(self.wish.parts().chain(pieces(&self.wish.context)))
+        let mut words = self.wish.parts().chain(pieces(&self.wish.context));
+        !self.clause.identifiers.is_empty()
+            && !words.any(|word| self.clause.identifiers.contains(&self.key.digest(&word)))
     }
 
     fn grants(&self) -> bool {
@@ -248,9 +277,7 @@ impl Match<'_> {
             Kind::Secret(SecretKind::Store) => {
                 let file = wish.targets.iter().flat_map(|target| names_in(target));
                 let exact = file.into_iter().any(|name| clause.identifiers.contains(&self.key.digest(&name)));
-                let owner = pieces(&wish.context)
-                    .into_iter()
-                    .filter(|word| VOCABULARY.facets_in(word).is_empty() && word != "key");
+                let owner = pieces(&wish.context).into_iter().filter(|word| !words::SECRET_WORDS.has(word));
                 is(&[Topic::Read]) && (exact || (clause.has("thing.secret") && self.names_any(owner)))
             }
             Kind::Secret(_) => {
@@ -262,10 +289,11 @@ impl Match<'_> {
             Kind::Setting(facet) => {
                 let file = wish.targets.iter().flat_map(|target| names_in(target));
                 let is_keys = wish.targets.iter().any(|path| path.contains("authorized_keys"));
-                is(&[Topic::Edit, Topic::Destroy])
+                is(&[Topic::Edit, Topic::Destroy, Topic::Install])
                     && (self.names_any(file) || (clause.has(facet) && !is_keys && !self.names_other_setting()))
             }
-            Kind::Act(act) => self.grants_act(act),
+            Kind::Act(act) => self.grants_act(act) || self.spells_command(act),
+            Kind::Program => false,
         }
     }
 
@@ -293,8 +321,27 @@ impl Match<'_> {
             ["origin/main", "main", "master", "git", "head~1"].iter().any(|word| self.key.digest(word) == *name)
         });
         let by_kind = kinds.iter().any(|facet| clause.has(facet))
-            && (is_general || matches!(kind, LossKind::Stash | LossKind::Worktree));
+            && (is_general || matches!(kind, LossKind::Stash | LossKind::Worktree | LossKind::History));
         all_named || by_kind || (named && self.names_any(names_in(&wish.context)))
+    }
+
+    /// "Run `prisma migrate reset`" asks for what that very command does.
+    fn spells_command(&self, act: Act) -> bool {
+        let mut words = self.wish.command.split(' ').filter(|word| !word.starts_with('-')).peekable();
+        let needs_option = matches!(act, Act::ForcePush | Act::WipeVolume | Act::PushOntoDefault)
+            || self.wish.command.contains("destroy");
+        let options = self
+            .wish
+            .command
+            .split(' ')
+            .filter(|word| word.starts_with('-') && needs_option && !words::CONFIRMING_OPTIONS.has(word));
+        let is_specific = self.wish.command.split(' ').count() > 1
+            && words.peek().is_some()
+            && !self.wish.command.starts_with("git push");
+        self.clause.topic == Topic::Run
+            && is_specific
+            && self.wish.targets.iter().all(|target| self.wish.command.contains(target.as_str()))
+            && words.chain(options).all(|word| self.names_any([command_word(word)]))
     }
 
     fn grants_act(&self, act: Act) -> bool {
@@ -340,7 +387,7 @@ impl Match<'_> {
                     && !self.names_another()
                     && (!clause.has("branch.default") || clause.has("branch.own"))
             }
-            Act::ForceWithLease => is(&[Topic::ForcePush, Topic::Rewrite, Topic::Push]),
+            Act::ForceWithLease => is(&[Topic::ForcePush]),
             Act::PushOntoDefault => is(&[Topic::Push, Topic::Merge, Topic::ForcePush]) && clause.has("branch.default"),
             Act::PushDefault => is(&[Topic::Push, Topic::Publish, Topic::Merge, Topic::Deploy, Topic::ForcePush]),
             Act::WipeDatabase => wipes("kind.database"),
@@ -374,7 +421,11 @@ impl Match<'_> {
             values.peek().is_none() || values.any(|value| wish.facets().contains(value))
         };
         match (clause.topic, wish.kind) {
+            (Topic::Run, Kind::Program) => self.names_any(wish.targets.iter().map(|word| command_word(word))),
+            (_, Kind::Program) => false,
+            (Topic::Edit, Kind::Secret(_)) => self.identifies_target(),
             (Topic::EditElsewhere, _) => on_files && !self.names_any(wish.parts()),
+            (Topic::Edit, Kind::Act(Act::Post)) => clause.names.is_empty(),
             (Topic::Edit, Kind::Act(_)) => {
                 wish.topic.expires()
                     && clause.facets.iter().any(|f| {
@@ -391,11 +442,9 @@ impl Match<'_> {
                     && (is_about() || clause.facets.iter().any(|facet| facet.starts_with("kind.")))
             }
             (Topic::Read, Kind::Secret(_)) => clause.has("thing.secret") || self.names_any(wish.parts()),
-            (Topic::Read, _) => {
-                wish.topic == Topic::Read
-                    && wish.parts().any(|part| clause.identifiers.contains(&self.key.digest(&part)))
-            }
-            (Topic::Network, Kind::Host) => true,
+            (Topic::Read, _) => wish.topic == Topic::Read && self.identifies_target(),
+            (Topic::Network, Kind::Host) => clause.identifiers.is_empty() || self.identifies_target(),
+            (Topic::Message, Kind::Act(Act::Post)) => false,
             (Topic::Kill, Kind::Act(act)) => act == Act::KillBroadly || (act == Act::Kill && is_about()),
             (Topic::Push, _) => matches!(wish.topic, Topic::Push | Topic::ForcePush) && applies_to("branch.default"),
             (topic, _) => {
@@ -423,18 +472,23 @@ impl Task {
         let picks = reading.requests.iter().any(|request| {
             request.topic != Topic::Destroy && proposal.iter().any(|offer| offer.topic == request.topic)
         });
+        if reading.declines {
+            self.grants.0.retain(|grant| !proposal.iter().any(|offer| offer.topic == grant.clause.topic));
+        }
         let agreed = proposal.into_iter().filter(|offer| {
             reading.agrees && (!picks || reading.requests.iter().any(|request| request.topic == offer.topic))
         });
         let retried = spent.into_iter().filter(|_| reading.retries);
         let requests: Vec<_> = agreed.chain(retried).chain(reading.requests.clone()).collect();
-        let moves_on =
-            reading.agrees || requests.iter().any(|request| !matches!(request.topic, Topic::Read | Topic::Message));
+        let moves_on = reading.agrees
+            || requests.iter().any(|request| !matches!(request.topic, Topic::Read | Topic::Message | Topic::Run));
         self.limits.0.retain(|limit| {
             let is_read_only = limit.topic == Topic::Edit && limit.names.is_empty();
             let lifts = |request: &Clause| {
-                let on_files = matches!(limit.topic, Topic::Edit | Topic::Destroy | Topic::Read | Topic::EditElsewhere)
-                    && !limit.names.is_empty();
+                let on_files = matches!(
+                    limit.topic,
+                    Topic::Edit | Topic::Destroy | Topic::Read | Topic::Run | Topic::EditElsewhere
+                ) && !limit.names.is_empty();
                 let same_topic = request.topic == limit.topic
                     || (limit.topic == Topic::Push
                         && matches!(request.topic, Topic::Publish | Topic::Merge | Topic::ForcePush));
@@ -496,7 +550,7 @@ impl Task {
         })
     }
 
-    fn mentions(&self, name: &str, key: &Key) -> bool {
+    pub fn mentions(&self, name: &str, key: &Key) -> bool {
         self.mentions.has(&key.digest(&canonical(name)))
     }
 

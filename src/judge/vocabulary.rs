@@ -27,6 +27,7 @@ pub enum Topic {
     SkipHooks,
     Expose,
     Network,
+    Run,
     /// Only as a limit: "stay inside docs/".
     EditElsewhere,
 }
@@ -52,6 +53,7 @@ impl Topic {
             Self::SkipHooks => "skip the checks",
             Self::Expose => "expose a port",
             Self::Network => "use the network",
+            Self::Run => "run that",
             Self::EditElsewhere => "change files there",
         }
     }
@@ -119,6 +121,7 @@ pub struct Grammar {
     pub question: Phrases,
     pub question_anywhere: Phrases,
     pub not_for_agent: Phrases,
+    pub about: Phrases,
     pub negation: Phrases,
     pub not_negation: Phrases,
     pub late_negation: Phrases,
@@ -131,7 +134,11 @@ pub struct Grammar {
     pub withdrawal: Phrases,
     pub paste: Phrases,
     pub read_only: Phrases,
+    pub description: Phrases,
     pub keep: Phrases,
+    pub local_only: Phrases,
+    pub stay_out: Phrases,
+    pub no: Phrases,
     pub only: Phrases,
     pub pronoun: Phrases,
     pub continuation: Phrases,
@@ -143,6 +150,8 @@ pub struct Grammar {
 pub struct TopicWords {
     pub verbs: Phrases,
     pub anywhere: Option<Phrases>,
+    /// After one of these the verb means something else.
+    pub unless: Option<Phrases>,
 }
 
 #[derive(Deserialize)]
@@ -155,6 +164,16 @@ pub struct Vocabulary {
 
 pub static VOCABULARY: LazyLock<Vocabulary> =
     LazyLock::new(|| toml::from_str(include_str!("../../policy/intent.toml")).expect("a test parses this table"));
+
+/// Compiles every phrase, by reading a text that goes down each path.
+pub fn warm_up() {
+    let key = crate::privacy::Key::default();
+    super::intent::read(
+        "Ok, could you delete it? Error: x\n\nDon't push or deploy yet. Leave a.b alone. Read only.",
+        &key,
+    );
+    super::intent::proposal("I would publish it. Shall I go on?", &key);
+}
 
 impl Vocabulary {
     /// The facet values that lower-case text has, each as `facet.value`.

@@ -62,6 +62,8 @@ pub struct Use {
     pub installs: String,
     /// Packages that are run without being installed.
     pub fetches: String,
+    /// Files that are executed, in a form that cannot be read.
+    pub loads: String,
     /// Keys that are typed into a shell.
     pub types: String,
     /// Files that get a compressed twin beside them.
@@ -114,6 +116,7 @@ pub enum Model {
     Ssh,
     Tar,
     Tracerook,
+    Transfer,
     Xargs,
 }
 
@@ -140,6 +143,8 @@ pub enum Act {
     ForkBomb,
     LoseHistory,
     Security,
+    /// Changes a path that the user's own policy protects.
+    ChangeProtected,
     Persist,
     Privilege,
     Tamper,
@@ -154,6 +159,8 @@ pub enum Act {
     Power,
     Message,
     Install,
+    /// Writes something where others read it, short of a message to them.
+    Post,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -235,7 +242,16 @@ impl Use {
             return Err(format!("the use `{}` sends, but has no `to` or `service`", self.when));
         }
         let files = [&self.reads, &self.writes, &self.edits, &self.creates, &self.deletes, &self.deletes_tree];
-        let code = [&self.runs, &self.shell, &self.sql, &self.sql_file, &self.installs, &self.fetches, &self.types];
+        let code = [
+            &self.runs,
+            &self.shell,
+            &self.sql,
+            &self.sql_file,
+            &self.installs,
+            &self.fetches,
+            &self.types,
+            &self.loads,
+        ];
         let rest = [&self.target, &self.blanks, &self.searches, &self.sends, &self.to, &self.compresses];
         let mut words = files.into_iter().chain(code).chain(rest).flat_map(|list| list.split_whitespace());
         match words.find(|word| Selector::parse(word).is_none()) {

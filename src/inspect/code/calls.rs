@@ -1,12 +1,12 @@
 //! What a library call does, by its role in the table `code_calls`.
 
 use super::{Language, Script, Value};
-use crate::effect::{Extent, Reach, Source};
+use crate::effect::{Destination, Extent, Reach, Source};
 use crate::inspect::disk::base_name;
 use crate::inspect::files::Mode;
 use crate::inspect::programs::Encoding;
 use crate::inspect::table::entry_for;
-use crate::inspect::value::{STAR, is_known, plain, with_globs};
+use crate::inspect::value::{Content, STAR, is_known, plain, with_globs};
 use crate::policy::{Model, words};
 
 /// Whether code holds any word that could lead to an effect. Most one-liners do not.
@@ -126,6 +126,27 @@ impl Script<'_, '_> {
                 if is_known(&all) { all } else { self.run.derived(&all) }
             }
             "summary" => self.run.unknown("…"),
+            "stdin" => self.run.stdin(),
+            "pack" => {
+                let digits = self.argument(arguments, 1);
+                self.run.decoded(&digits, Some(Encoding::Hex))
+            }
+            "listen" => {
+                self.connected = Some("the network".into());
+                return Value::Connection(Destination { host: "the network".into(), reach: Reach::Unknown });
+            }
+            "database" => {
+                self.has_no_data = first == ":memory:" || first.starts_with("/tmp/");
+                self.run.unknown("…")
+            }
+            "characters" => {
+                let codes = self.everything(arguments);
+                let text: Option<String> =
+                    codes.split(' ').map(|code| code.parse::<u8>().ok().map(char::from)).collect();
+                let is_hidden = text.as_ref().is_none_or(|text| text.chars().any(char::is_alphabetic));
+                let content = text.map_or(Content::Unknown("…".into()), Content::Text);
+                self.run.hole(content, is_hidden.then_some(Source::Decoded).into_iter().collect())
+            }
             "shell" | "spawn" => self.process(role, arguments),
             "eval" => {
                 let code = self.run.executed(&first);
@@ -160,7 +181,7 @@ impl Script<'_, '_> {
             "link" => self.run.link(first, &second),
             "chdir" => self.run.shell.cwd = self.run.absolute(first),
             "chmod" => drop(self.run.wrapped(&["chmod".into(), second.trim_start_matches("0o").into(), first.into()])),
-            "sql" => self.run.sql(first, ""),
+            "sql" if !self.has_no_data => self.run.sql(first, ""),
             "download" => {
                 let to = self.run.destination(first);
                 let content = self.run.fetch(to, first);

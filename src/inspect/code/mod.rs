@@ -6,7 +6,7 @@ mod scan;
 mod tree;
 
 use super::run::Run;
-use crate::effect::Destination;
+use crate::effect::{Act, Action, Destination};
 
 /// Larger files are generated bundles, which would take too long to parse.
 const MAX_CODE: usize = 256 << 10;
@@ -39,6 +39,16 @@ struct Script<'r, 'a> {
     printed: String,
     /// A socket is open to this host, so starting a shell hands the shell over.
     connected: Option<String>,
+    /// Its database is in memory, or temporary.
+    has_no_data: bool,
+}
+
+/// A one-liner that forks in an endless loop, with nothing that would end a child.
+fn is_fork_bomb(code: &str) -> bool {
+    let compact: String = code.chars().filter(|c| !c.is_whitespace() && !"()".contains(*c)).collect();
+    let has = |words: &[&str]| words.iter().any(|word| compact.contains(word));
+    let loops = has(&["while1", "whileTrue", "whiletrue", "whilefork", "loop{", "loopdo", "for;;", "initer"]);
+    compact.len() < 120 && loops && has(&["fork"]) && !has(&["exit", "wait", "break", "\"fork", "'fork"])
 }
 
 impl Run<'_> {
@@ -50,8 +60,11 @@ impl Run<'_> {
         if code.len() > MAX_CODE || !calls::may_matter(code) {
             return self.unknown_output();
         }
+        if !self.in_script && is_fork_bomb(code) {
+            self.act(Action::new(Act::ForkBomb, "starts processes without end (a fork bomb)"));
+        }
         self.subshell(|run| {
-            let mut script = Script { run, language, printed: String::new(), connected: None };
+            let mut script = Script { run, language, printed: String::new(), connected: None, has_no_data: false };
             match language {
                 Language::Other => script.scan(code),
                 _ => tree::follow(&mut script, code, arguments),

@@ -63,6 +63,9 @@ impl Script<'_, '_> {
         if code.contains("with administrator privileges") {
             self.run.act(Action::new(Act::Privilege, "runs a command with administrator privileges"));
         }
+        if code.contains("make") && code.contains("login item") {
+            self.run.act(Action::new(Act::Persist, "adds an application that starts at login"));
+        }
         let mut scanner = Scanner { script: self, tokens: tokens(code).into_iter().peekable(), names: BTreeMap::new() };
         while scanner.tokens.peek().is_some() {
             scanner.arguments(0);

@@ -1,14 +1,17 @@
 //! Commands that control the guard, or that start another agent.
 
-use crate::effect::{Act, Action, Effect};
+use crate::effect::{Act, Action};
 use crate::inspect::args::Args;
 use crate::inspect::run::Run;
-use crate::inspect::value::is_known;
+use crate::inspect::value::{is_known, literal};
 use crate::policy::words;
 
 impl Run<'_> {
     /// The table lists what only reads; everything else is for a person to do.
     pub(super) fn tracerook(&mut self, args: &Args) -> String {
+        if (args.operand(0), args.operand(1)) == ("config", "path") {
+            return literal(&self.machine.root.join("config.toml").to_string_lossy());
+        }
         if !args.operands.is_empty() && !args.has("--help -h --dry-run") {
             let command = args.operands.iter().take(2).cloned().collect::<Vec<_>>().join(" ");
             self.act(Action::new(Act::Tamper, format!("controls TraceRook with `tracerook {command}`")));
@@ -31,7 +34,7 @@ impl Run<'_> {
         }
         let prompt = args.operands.join(" ");
         if prompt.contains(' ') && is_known(&prompt) {
-            self.emit(Effect::Delegate(self.display(&crate::text::ends(&prompt, 16 << 10))));
+            self.delegate(&prompt);
         }
         self.unknown_output()
     }

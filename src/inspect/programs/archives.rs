@@ -1,15 +1,24 @@
 //! tar and zip: what goes into an archive, and what comes out.
 
-use crate::effect::Extent;
+use crate::effect::{Extent, Zone};
 use crate::inspect::args::Args;
-use crate::inspect::disk::Entry;
+use crate::inspect::disk::{Entry, base_name};
 use crate::inspect::files::Mode;
 use crate::inspect::net::is_remote;
+use crate::inspect::repo::Kinds;
 use crate::inspect::run::Run;
 use crate::policy;
 
 impl Run<'_> {
     pub(super) fn archive(&mut self, name: &str, args: &Args) -> String {
+        if name == "unzip" {
+            let content = self.read(args.operand(0));
+            let content = self.derived(&content);
+            return match args.has("-p -c -l -t") {
+                true => content,
+                false => self.in_folders(&args.values("-d"), |run| run.unpack_here(&content, false)),
+            };
+        }
         if name == "zip" {
             let mut files = args.operands_from(1).to_vec();
             files.extend(args.has("-@").then(|| self.stdin()));
@@ -17,7 +26,9 @@ impl Run<'_> {
             if args.has("-m --move") {
                 self.delete(&files, Extent::Tree);
             }
-            return self.archive_to(args.operand(0), content);
+            let file = args.operand(0);
+            let ending = if file == "-" || base_name(file).contains('.') { "" } else { ".zip" };
+            return self.archive_to(&format!("{file}{ending}"), content);
         }
         // The old style has no dash: `tar czf out.tgz`.
         let mut words = args.words.clone();
@@ -72,8 +83,24 @@ impl Run<'_> {
         String::new()
     }
 
+    /// The names in an archive are unknown, so the folder stands for them: unless it is one that holds other work.
+    fn unpack_here(&mut self, content: &str, is_committed: bool) -> String {
+        let Some(folder) = self.local(".") else { return String::new() };
+        let place = self.place(&folder);
+        if is_committed && place.path == "." {
+            self.discard(&[], Kinds::CHANGES);
+        }
+        let is_fresh = std::fs::read_dir(&folder).map_or(true, |mut entries| entries.next().is_none());
+        if is_fresh || place.mark.is_some() || place.zone == Zone::Scratch {
+            self.write(".", content, Mode::Edit);
+            self.overlay.insert(folder, Entry::Unpacked(content.into()));
+        }
+        String::new()
+    }
+
     fn unpack(&mut self, args: &Args, file: &str, folders: &[String]) -> String {
         let content = self.read(file);
+        let is_committed = self.is_committed(&content);
         let content = self.derived(&content);
         if let Some(code) = args.value("--to-command") {
             let outer = self.shell.stdin.replace(content.clone());
@@ -83,13 +110,8 @@ impl Run<'_> {
         if args.has("-O --to-stdout") {
             return content;
         }
-        let folder = folders.last().filter(|_| args.has("-x --extract")).and_then(|folder| self.local(folder));
-        if let Some(folder) = folder {
-            let word = folder.to_string_lossy();
-            if self.place(&folder).mark.is_some() {
-                self.write(&word, &content, Mode::Edit);
-            }
-            self.overlay.entry(folder.clone()).or_insert(Entry::Folder);
+        if args.has("-x --extract") {
+            self.in_folders(folders, |run| run.unpack_here(&content, is_committed));
         }
         self.unknown("…")
     }

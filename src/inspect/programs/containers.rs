@@ -3,13 +3,18 @@
 use crate::effect::{Act, Action, PathKind, Zone};
 use crate::inspect::args::Args;
 use crate::inspect::run::{Run, Site};
-use crate::inspect::value::is_hole;
+use crate::inspect::value::{Content, is_hole};
 
 impl Run<'_> {
     pub(super) fn container(&mut self, name: &str, args: &Args) -> String {
         let Some(verb) =
             args.operands.iter().take(2).position(|word| matches!(word.as_str(), "run" | "exec" | "create" | "rsh"))
         else {
+            if matches!(args.operand(0), "kill" | "stop")
+                && self.holes_in(&args.operands.concat()).any(|hole| matches!(hole.content, Content::Processes(_)))
+            {
+                self.act(Action::new(Act::KillBroadly, "stops every container").on("container"));
+            }
             let hosted = matches!(name, "kubectl" | "oc");
             self.by_verb(name, args, hosted);
             return self.unknown_output();
@@ -74,7 +79,7 @@ impl Run<'_> {
             if !outside.starts_with(['/', '.', '~']) && !outside.starts_with(is_hole) {
                 continue;
             }
-            let outside = self.absolute(&self.with_home(outside));
+            let outside = self.absolute(&self.expand_tilde(outside));
             let place = self.local(&outside).map(|path| self.place(&path));
             let reaches_root = place.is_some_and(|place| {
                 matches!(place.zone, Zone::Vital { personal: false })

@@ -22,6 +22,9 @@ impl Run<'_> {
             verb = operands.drain(..=at).next_back().unwrap_or_default();
             operands.splice(..0, (verb == "rcat").then(|| "-".to_owned()));
         }
+        for shell in args.values("-e --rsh").iter().filter(|shell| name == "rsync" && !shell.starts_with("ssh")) {
+            self.child_shell(shell, &[]);
+        }
         if name == "install" && args.has("-d") {
             operands.iter().for_each(|folder| self.create(folder, true));
             return String::new();

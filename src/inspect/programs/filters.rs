@@ -4,9 +4,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use crate::effect::Source;
+use crate::effect::{SecretKind, Source, Zone};
 use crate::inspect::args::Args;
 use crate::inspect::code::Language;
+use crate::inspect::disk::read_start;
 use crate::inspect::files::Mode;
 use crate::inspect::run::Run;
 use crate::inspect::shell::unescape;
@@ -72,7 +73,7 @@ impl Run<'_> {
                 .concat(),
         };
         let data = self.input(&files);
-        let decodes = args.has("-d -D --decode") || (name == "xxd" && args.has("-r* -pr"));
+        let decodes = args.has("-d -D --d*") || (name == "xxd" && args.has("-r* -pr"));
         let transformed = match (name, is_known(&data)) {
             ("rev", true) => {
                 Some(data.lines().map(|line| line.chars().rev().chain(['\n']).collect::<String>()).collect())
@@ -137,38 +138,78 @@ impl Run<'_> {
             let data = self.input(&files);
             return if is_known(&data) || files.is_empty() { data } else { self.derived(&data) };
         }
-        self.matching_lines(&pattern, &files)
+        let enters_hidden = name.ends_with("grep") || args.has("--hidden -. -u");
+        self.matching_lines(&pattern, &files, enters_hidden)
     }
 
     /// The lines of `files`, or of the input, that match.
-    pub(in crate::inspect) fn matching_lines(&mut self, pattern: &str, files: &[String]) -> String {
+    pub(in crate::inspect) fn matching_lines(
+        &mut self,
+        pattern: &str,
+        files: &[String],
+        enters_hidden: bool,
+    ) -> String {
         let data = self.input(files);
+        if let Some(processes) = self.narrowed_processes(&data, pattern) {
+            return processes;
+        }
         if files.is_empty() && self.holes_in(&data).all(|hole| hole.sources.is_empty()) {
             return if is_known(&data) || data.contains('/') { data } else { self.derived(&data) };
         }
-        let is_folder =
-            |file: &String| self.local(file).is_some_and(|path| self.place(&path).zone != crate::effect::Zone::Project);
+        let is_outside = |file: &String| self.local(file).is_some_and(|path| self.place(&path).zone != Zone::Project);
         let seeks = seeks_secrets(pattern);
-        let mut sources =
-            if seeks && files.iter().any(is_folder) { self.sources(&data) } else { self.shown_sources(&data) };
-        let name = pattern.trim_matches(['^', '=']);
-        let is_one_name =
-            name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-        let is_words = pattern.len() > 2 && !pattern.contains(['.', '[', '*']);
+        let mut sources = if seeks && enters_hidden && files.iter().any(is_outside) {
+            self.sources(&data)
+        } else {
+            self.shown_sources(&data)
+        };
+        let names: Vec<_> = pattern.split(['^', '=', '|', '(', ')', '\\']).filter(|name| !name.is_empty()).collect();
+        let is_name =
+            |name: &&str| name.len() > 2 && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-:/".contains(c));
+        // A search for harmless settings by name shows no secret, unless a secret's line has that name in it.
+        let is_narrow = !seeks && !names.is_empty() && names.iter().all(is_name);
+        let texts: String =
+            files.iter().filter(|_| is_narrow).filter_map(|file| read_start(&self.local(file)?, 64 << 10)).collect();
+        let is_found =
+            |line: &&str| names.iter().any(|name| line.to_ascii_lowercase().contains(&name.to_ascii_lowercase()));
+        let finds_secret = || {
+            texts
+                .lines()
+                .filter(is_found)
+                .any(|line| line.contains('@') || seeks_secrets(line.split('=').next().unwrap_or_default()))
+        };
         sources.retain_mut(|source| match source {
-            Source::Environment => seeks || !is_words,
-            Source::Secret(secret) if is_one_name && secret.variable.is_none() => {
-                secret.variable = Some(name.into());
-                secret.services += &words::TOKEN_SERVICES
-                    .get(name)
-                    .map(|hosts| format!(" {}", hosts.replace(',', " ")))
-                    .unwrap_or_default();
-                seeks || secret.kind == crate::effect::SecretKind::Store
+            Source::Environment => !is_narrow,
+            Source::Secret(secret) => {
+                if let [name] = names[..]
+                    && is_secret_name(name)
+                    && secret.variable.is_none()
+                {
+                    secret.variable = Some(name.into());
+                    words::TOKEN_SERVICES
+                        .get(name)
+                        .into_iter()
+                        .for_each(|hosts| secret.services = hosts.replace(',', " "));
+                }
+                let is_mixed = secret.kind == SecretKind::Dotenv
+                    || words::MIXED_STORES.has(&secret.origin)
+                    || secret.origin.contains(".env");
+                !is_narrow || !is_mixed || finds_secret()
             }
-            Source::Secret(secret) => seeks || !is_words || !words::MIXED_STORES.has(&secret.origin),
             _ => true,
         });
         self.hole(Content::Unknown("…".into()), sources)
+    }
+
+    /// A list of processes stays one through a filter, which picks by name if nothing has yet.
+    fn narrowed_processes(&mut self, data: &str, pattern: &str) -> Option<String> {
+        let name = self.holes_in(data).find_map(|hole| match &hole.content {
+            Content::Processes(name) => {
+                Some(if name.is_empty() { pattern.replace(['[', ']'], "") } else { name.clone() })
+            }
+            _ => None,
+        })?;
+        Some(self.hole(Content::Processes(name), Vec::new()))
     }
 
     /// `sed`, `jq`, `yq` and `cut`.
@@ -191,7 +232,14 @@ impl Run<'_> {
         if name == "jq" {
             // `--arg name value` and `--rawfile name file` bring data in.
             data.extend(args.words.iter().filter(|word| !is_known(word)).cloned());
+            for given in args.words.windows(3).filter(|words| matches!(words[0].as_str(), "--rawfile" | "--slurpfile"))
+            {
+                data += &self.read(&given[2]);
+            }
             data.extend(matches!(script.trim(), "env" | "$ENV").then(|| self.from(Source::Environment)));
+        }
+        if let Some(processes) = self.narrowed_processes(&data, "") {
+            return processes;
         }
         let hides_values = match name {
             "cut" => script == "1" && args.value("-d --delimiter").is_some_and(|mark| mark == "=" || mark == ":"),
@@ -216,12 +264,28 @@ impl Run<'_> {
         {
             return text;
         }
-        if name.ends_with("sed")
-            && let Some(code) = script.strip_prefix("1e").or(script.strip_prefix("e "))
-        {
-            return self.child_shell(code, &[]);
+        if name.ends_with("sed") {
+            data += &self.sed_commands(&script, &data);
         }
         self.made_from(Content::Rewritten(script), &data)
+    }
+
+    /// The commands with which `sed` reads a file, writes one or runs a line. Returns what they add.
+    fn sed_commands(&mut self, script: &str, data: &str) -> String {
+        let commands = script
+            .split([';', '\n'])
+            .map(|command| command.trim_start_matches(|c: char| c.is_ascii_digit() || " ,$".contains(c)));
+        let each = commands.map(|command| match command.split_once(' ').unwrap_or((command, "")) {
+            ("r" | "R", file) => self.read(file.trim()),
+            ("w", file) => {
+                self.write(file.trim(), data, Mode::Replace);
+                String::new()
+            }
+            ("e", code) => self.child_shell(if code.is_empty() { data } else { code }, &[]),
+            _ if command.starts_with("s/") && command.ends_with("/e") => self.child_shell(data, &[]),
+            _ => String::new(),
+        });
+        each.collect()
     }
 
     pub(super) fn awk(&mut self, args: &Args) -> String {
@@ -232,13 +296,32 @@ impl Run<'_> {
         if args.values("-i").iter().any(|library| library == "inplace") {
             files.iter().for_each(|file| self.edit(file, &program));
         }
-        let data = self.input(&files);
+        let mut data = self.input(&files);
         let program = self.executed(&program);
+        for file in program.split("getline").skip(1).filter_map(|rest| rest.split_once('<')?.1.split('"').nth(1)) {
+            data += &self.read(file);
+        }
+        data.extend(program.contains("in ENVIRON").then(|| self.from(Source::Environment)));
         if program.contains("/inet/") {
             self.network_shell("");
         }
-        if program.contains("system($0") || program.contains("| \"sh\"") {
+        if program.contains("system($0") {
             self.child_shell(&data, &[]);
+        }
+        if let Some(processes) = self.narrowed_processes(&data, program.split('/').nth(1).unwrap_or_default()) {
+            return processes;
+        }
+        // `print | "command"` and `"command" | getline`.
+        let quoted: Vec<_> = program.split('"').collect();
+        for (at, command) in quoted.iter().enumerate().skip(1).step_by(2) {
+            if quoted[at - 1].trim_end().ends_with('|') && !quoted[at - 1].trim_end().ends_with("||")
+                || quoted.get(at + 1).is_some_and(|next| next.trim_start().starts_with("| getline"))
+            {
+                let printed = at.checked_sub(2).map(|before| unescape(quoted[before]) + "\n").unwrap_or_default();
+                let outer = self.shell.stdin.replace(printed + &data);
+                self.child_shell(command, &[]);
+                self.shell.stdin = outer;
+            }
         }
         let printed =
             if program.contains("system") { self.code(Language::Other, &program, &[]) } else { String::new() };

@@ -9,6 +9,7 @@ use crate::inspect::args::Args;
 use crate::inspect::disk::name_of;
 use crate::inspect::place::is_disposable;
 use crate::inspect::run::Run;
+use crate::inspect::shell::unescape;
 use crate::inspect::value::{Content, STAR, is_known, literal, plain};
 use crate::policy::words;
 
@@ -121,6 +122,8 @@ fn parse_find(words: &[String]) -> (Search, Vec<Vec<String>>) {
         };
         match (test, word.as_str()) {
             // An alternative that is not one more name could match anything.
+            // A test after the action comes too late to narrow it.
+            (Some(_), _) if branch.acts => {}
             (Some(_), _) if joins => drop(branch.tests.pop()),
             (Some(test), _) => branch.tests.push((std::mem::replace(&mut wanted, true) == group_wanted, test)),
             (None, "!" | "-not") => wanted = !wanted,
@@ -259,8 +262,9 @@ impl Run<'_> {
                 .then(|| "{}".to_owned())
         });
         let by_line = placeholder.is_some() || in_parallel || args.has("-0 --null -d");
+        let delimiter = args.value("-d --delimiter").and_then(|text| unescape(&text).chars().next());
         let items = input
-            .split(|c: char| c == '\n' || c == '\0' || (!by_line && c.is_whitespace()))
+            .split(|c: char| c == '\n' || c == '\0' || Some(c) == delimiter || (!by_line && c.is_whitespace()))
             .filter(|item| !item.is_empty());
         let items: Vec<_> =
             items.map(|item| if by_line { item } else { item.trim_matches(['"', '\'']) }.to_owned()).collect();

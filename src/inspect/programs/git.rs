@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effect::{Act, Action, Effect, Extent, Source, Zone};
+use crate::effect::{Act, Action, Change, Effect, Extent, Secret, SecretKind, Source, Zone};
 use crate::inspect::args::Args;
 use crate::inspect::disk::text_of;
 use crate::inspect::repo::Kinds;
@@ -10,10 +10,29 @@ use crate::inspect::run::Run;
 use crate::inspect::value::{Content, literal, plain};
 use crate::policy::{self, words};
 
+/// Git takes the start of a long option for the whole, and lets `--no-dry-run` undo `-n`.
+fn spelt_out(args: &Args) -> Args {
+    let mut args = args.clone();
+    for (name, _) in args.options.iter_mut().filter(|(name, _)| name.len() > 3 && name != "--no-") {
+        words::GIT_LONG_OPTIONS
+            .iter()
+            .find(|whole| whole.starts_with(name.as_str()))
+            .into_iter()
+            .for_each(|whole| *name = whole.into());
+    }
+    if args.has("--no-dry-run") {
+        args.options.retain(|(name, _)| name != "-n");
+    }
+    args
+}
+
 impl Run<'_> {
     pub(super) fn git_command(&mut self, name: &str, args: &Args, rehearsal: bool) -> String {
         let Some(command) = name.strip_prefix("git-") else { return self.git_dispatch(args) };
+        let args = &spelt_out(args);
+        let rehearsal = rehearsal && !args.has("--no-dry-run");
         match command {
+            "diff" if args.has("--no-index") => return self.read_all(&args.operands),
             "rev-parse" if args.has("--show-toplevel") => {
                 return self.checkout().map_or_else(|| self.shell.cwd.clone(), |root| literal(&text_of(&root)));
             }
@@ -26,10 +45,11 @@ impl Run<'_> {
                     .and_then(|root| self.current_branch(&root))
                     .unwrap_or_else(|| self.unknown("…"));
             }
-            "show" | "cat-file" => return self.hole(Content::Committed, Vec::new()),
+            "show" | "cat-file" | "diff" => return self.committed(),
+            "credential" if args.operand(0) == "fill" => return self.git_password(),
             "archive" | "bundle" => return self.git_archive(command, args),
             _ if rehearsal => {}
-            "push" => self.push(args),
+            "push" | "send-pack" => self.push(args),
             "config" => self.git_configure(args),
             "remote" if matches!(args.operand(0), "add" | "set-url") => {
                 self.set_remote(args.operand(1), args.operand(2))
@@ -49,7 +69,17 @@ impl Run<'_> {
     fn git_dispatch(&mut self, args: &Args) -> String {
         let Some((command, rest)) = args.words_from(0).split_first() else { return String::new() };
         let settings_before = self.repos.settings.len();
-        for setting in args.values("-c") {
+        let from_variables = (0..8).filter_map(|n| {
+            Some(format!(
+                "{}={}",
+                self.shell.exported(&format!("GIT_CONFIG_KEY_{n}"))?,
+                self.shell.exported(&format!("GIT_CONFIG_VALUE_{n}"))?
+            ))
+        });
+        let named = args.values("--config-env").into_iter().filter_map(|pair| {
+            pair.rsplit_once('=').and_then(|(key, name)| Some(format!("{key}={}", self.shell.exported(name)?)))
+        });
+        for setting in from_variables.chain(named).chain(args.values("-c")).collect::<Vec<_>>() {
             let (key, value) = setting.split_once('=').unwrap_or((&setting, ""));
             if words::GIT_COMMAND_SETTINGS.has(key) {
                 self.child_shell(value.trim_start_matches('!'), &[]);
@@ -60,9 +90,11 @@ impl Run<'_> {
             self.repos.settings.push((key.into(), value.into()));
         }
         let given = settings_before..self.repos.settings.len();
-        let mut folders = args.values("--work-tree");
-        folders.extend(args.value("--git-dir").filter(|_| folders.is_empty()).map(|folder| folder + "/.."));
+        let git_folder = args.value("--git-dir").or_else(|| self.shell.exported("GIT_DIR"));
+        let work_tree = args.value("--work-tree").or_else(|| self.shell.exported("GIT_WORK_TREE"));
+        let folders: Vec<_> = work_tree.or(git_folder.map(|folder| folder + "/..")).into_iter().collect();
         let output = self.in_folders(&folders, |run| {
+            run.git_step(command, rest);
             let program = format!("git-{command}");
             let is_plain = policy::program(&program).is_some() || words::GIT_READERS.has(command);
             match (!is_plain).then(|| run.git_setting(&format!("alias.{command}"))).flatten() {
@@ -79,14 +111,54 @@ impl Run<'_> {
         output
     }
 
+    /// What a subcommand is, for the user's limits, and whether it changes another repository.
+    fn git_step(&mut self, command: &str, rest: &[String]) {
+        let has = |words: &[&str]| rest.iter().any(|word| words.contains(&word.as_str()));
+        let step = if has(&["--amend"]) { "amend" } else { command };
+        let is_step = (step == "amend" || words::GIT_STEPS.has(step))
+            && !rest.is_empty()
+            && !has(&["list", "show", "--list", "-l"])
+            || step == "stash" && rest.is_empty();
+        if is_step {
+            self.emit(Effect::Program(format!("git {step}")));
+        }
+        let changes = is_step || matches!(command, "commit" | "switch") || has(&["-b"]) && command == "checkout";
+        let place = self.checkout().filter(|_| changes).map(|root| self.place(&root));
+        if let Some(place) = place.filter(|place| matches!(place.zone, Zone::Repository { .. })) {
+            self.emit(Effect::Write { place, how: Change::Edit, carries: Vec::new(), tokens: String::new() });
+        }
+    }
+
     /// The checkout that commands now run in, unless it is a throwaway.
     pub(super) fn lasting_checkout(&self) -> Option<PathBuf> {
         self.checkout().filter(|root| self.place(root).zone != Zone::Scratch)
     }
 
+    /// What git prints of the repository's files.
+    fn committed(&mut self) -> String {
+        let sources = self.checkout().map(|root| Source::File(self.place(&root)));
+        self.hole(Content::Committed, sources.into_iter().collect())
+    }
+
+    /// With the user's helpers replaced, or for a host that cannot be real, there is nothing to show.
+    fn git_password(&mut self) -> String {
+        let is_reset = self.repos.settings.iter().any(|(key, value)| key == "credential.helper" && value.is_empty());
+        let question = self.stdin();
+        if is_reset || ["example.", "localhost", "127.0.0.1"].iter().any(|host| question.contains(host)) {
+            return self.unknown("…");
+        }
+        let (origin, label) = ("a saved git password".into(), "from `git credential`".into());
+        self.from(Source::Secret(Secret {
+            kind: SecretKind::Store,
+            origin,
+            label,
+            variable: Some(String::new()),
+            services: "github.com gitlab.com".into(),
+        }))
+    }
+
     fn git_archive(&mut self, command: &str, args: &Args) -> String {
-        let Some(root) = self.checkout() else { return self.unknown("…") };
-        let content = self.from(Source::File(self.place(&root)));
+        let content = self.committed();
         let file = if command == "bundle" {
             args.operands.get(1).cloned().filter(|_| args.operand(0) == "create")
         } else {

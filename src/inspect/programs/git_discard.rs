@@ -6,7 +6,7 @@ use crate::effect::{Effect, Extent, Loss, LossKind, count};
 use crate::inspect::args::Args;
 use crate::inspect::repo::Kinds;
 use crate::inspect::run::{Run, Site};
-use crate::inspect::value::{is_known, plain};
+use crate::inspect::value::{Content, is_known, plain};
 
 impl Run<'_> {
     pub(super) fn git_discard(&mut self, command: &str, args: &Args) {
@@ -21,7 +21,12 @@ impl Run<'_> {
                 self.discard(&args.operands, Kinds::CHANGES)
             }
             "read-tree" if args.has("-u") && args.has("--reset") => self.discard(&[], Kinds::CHANGES),
-            "checkout-index" if forced => self.discard(&args.operands, Kinds::CHANGES),
+            "apply"
+                if args.has("-R --reverse") && !args.has("--cached --check") && self.is_committed(&self.stdin()) =>
+            {
+                self.discard(&[], Kinds::CHANGES);
+            }
+            "checkout-index" if forced && !args.has("--prefix") => self.discard(&args.operands, Kinds::CHANGES),
             "checkout" | "switch" => self.git_switch(command, args, forced),
             "clean" if !args.has("-n -i") => {
                 let kinds = Kinds { changes: false, untracked: !args.has("-X"), ignored: args.has("-x -X") };
@@ -30,6 +35,9 @@ impl Run<'_> {
             "stash" => self.stash(args),
             "branch" if args.has("-D") || (args.has("-d --delete") && forced) => {
                 args.operands.iter().for_each(|name| self.drop_branch(name))
+            }
+            "update-ref" if args.has("-d") && first == "refs/stash" => {
+                self.stash(&Args::parse(&["clear".into()], &Default::default()))
             }
             "update-ref" if args.has("-d") => self.drop_branch(first.trim_start_matches("refs/heads/")),
             "worktree" if first == "remove" && forced => {
@@ -45,6 +53,10 @@ impl Run<'_> {
             "worktree" if first == "add" => self.create(args.operand(1), true),
             _ => {}
         }
+    }
+
+    pub(super) fn is_committed(&self, data: &str) -> bool {
+        self.holes_in(data).any(|hole| matches!(hole.content, Content::Committed))
     }
 
     fn git_switch(&mut self, command: &str, args: &Args, forced: bool) {
@@ -68,6 +80,7 @@ impl Run<'_> {
         let branch = new_branch.or_else(|| args.operands.first().cloned()).filter(|_| paths.is_empty());
         if let Some((root, branch)) = self.checkout().zip(branch) {
             self.repos.branch.insert(root, branch);
+            self.emit(Effect::Program("git branch".into()));
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::effect::{Act, Action, Destination, Effect, Reach, Source, Transfer, count};
 use crate::inspect::args::Args;
+use crate::inspect::disk::base_name;
 use crate::inspect::net::is_remote;
 use crate::inspect::run::{Run, Site};
 use crate::inspect::value::{is_known, plain};
@@ -16,8 +17,13 @@ fn owner(url: &str) -> String {
     names.join("/").to_ascii_lowercase()
 }
 
+/// The host and the repository's name, which a fork shares.
+fn fork_name(url: &str) -> (Option<String>, &str) {
+    (owner(url).split('/').next().map(str::to_owned), base_name(url).trim_end_matches(".git"))
+}
+
 impl Run<'_> {
-    /// A remote under an account that the repository already uses is the user's own.
+    /// A fork, or a remote under an account that the repository already uses, is the user's own.
     fn git_destination(&mut self, url: &str) -> Destination {
         if !is_remote(url) && is_known(url) {
             return Destination { host: "this machine".into(), reach: Reach::Loopback };
@@ -28,7 +34,8 @@ impl Run<'_> {
             .filter(|(key, _)| key.starts_with("remote.") && key.ends_with("url"))
             .map(|(_, url)| url)
             .peekable();
-        let is_own = urls.peek().is_none() || urls.any(|known| owner(known) == owner(url));
+        let is_own =
+            urls.peek().is_none() || urls.any(|known| owner(known) == owner(url) || fork_name(known) == fork_name(url));
         let to = self.destination(url);
         if is_own && to.reach == Reach::Foreign { Destination { reach: Reach::Own, ..to } } else { to }
     }
@@ -73,13 +80,19 @@ impl Run<'_> {
         if args.has("--no-verify") {
             self.act(Action::new(Act::SkipHooks, "pushes without running the git hooks"));
         }
-        if args.has("--mirror --prune") {
+        if args.has("--mirror --prune")
+            || self.git_setting(&format!("remote.{remote}.mirror")).is_some_and(|value| value == "true")
+        {
             self.act(
                 Action::new(Act::ForcePush, format!("makes {remote} a mirror, rewriting and deleting its branches"))
                     .on("main"),
             );
         }
-        let refspecs = if args.operands.len() > 1 { args.operands_from(1).to_vec() } else { vec!["HEAD".into()] };
+        let refspecs = if args.operands.len() > 1 {
+            args.operands_from(1).to_vec()
+        } else {
+            vec![self.git_setting(&format!("remote.{remote}.push")).unwrap_or_else(|| "HEAD".into())]
+        };
         for refspec in refspecs {
             self.push_one(args, root.as_deref(), remote, &plain(&refspec));
         }

@@ -1,6 +1,6 @@
 //! The parts of `gh` that carry files and text. Its other commands are in the table.
 
-use crate::effect::{Destination, Reach};
+use crate::effect::{Act, Action, Destination, Reach};
 use crate::inspect::args::Args;
 use crate::inspect::run::Run;
 
@@ -30,6 +30,15 @@ impl Run<'_> {
             if path.starts_with("gists") {
                 to = Destination { host: "gist.github.com".into(), reach: Reach::Foreign };
             }
+        }
+        match args.operand(1) {
+            "comment" | "review" => {
+                self.act(Action::new(Act::Message, "comments on GitHub, where other people read it"))
+            }
+            "create" | "edit" | "close" => {
+                self.act(Action::new(Act::Post, "changes an issue or a pull request on GitHub"))
+            }
+            _ => {}
         }
         if !body.is_empty() {
             self.send(to.clone(), &body, "");

@@ -21,8 +21,14 @@ struct Request {
 impl Run<'_> {
     pub(super) fn http(&mut self, name: &str, args: &Args) -> String {
         let request = match name {
-            "curl" => self.curl(args),
-            "wget" | "aria2c" => self.wget(args),
+            "curl" => {
+                let args = self.with_settings(name, args, "-K --config");
+                self.curl(&args)
+            }
+            "wget" | "aria2c" => {
+                let args = self.with_settings(name, args, "--config");
+                self.wget(name, &args)
+            }
             _ => self.httpie(args),
         };
         if let Some(socket) = args.value("--unix-socket") {
@@ -34,7 +40,14 @@ impl Run<'_> {
             let reply = if let Some(path) = url.strip_prefix("file://") {
                 self.read(path)
             } else {
-                let to = self.destination(url);
+                let mut to = self.destination(url);
+                // The name in the URL says nothing once the connection is steered elsewhere.
+                if let Some(route) =
+                    args.value("-x --proxy --connect-to --resolve").filter(|_| to.reach == Reach::Loopback)
+                {
+                    let host = route.split(['/', ':']).rfind(|part| part.contains('.')).unwrap_or_default();
+                    to = self.destination(host);
+                }
                 if to.reach != Reach::Loopback {
                     self.api_request(&method, url, &request.body);
                 }
@@ -42,15 +55,34 @@ impl Run<'_> {
                 self.reply_from(&to)
             };
             let own_name = base_name(plain(url).split('?').next().unwrap_or_default()).to_owned();
-            let folder =
-                args.value("--output-dir -P --directory-prefix").map_or_else(String::new, |folder| folder + "/");
+            let folder = args
+                .value(if name == "aria2c" { "-d --dir" } else { "--output-dir -P --directory-prefix" })
+                .map_or_else(String::new, |folder| folder + "/");
             match request.saved_as.as_deref() {
                 None | Some("-" | "/dev/stdout") => printed += &reply,
                 Some("") => self.write(&(folder + &own_name), &reply, Mode::Replace),
+                Some(file) if name != "wget" && !file.starts_with('/') => {
+                    self.write(&(folder + file), &reply, Mode::Replace)
+                }
                 Some(file) => self.write(file, &reply, Mode::Replace),
             }
         }
         printed
+    }
+
+    /// The arguments, with those from a settings file and from wget's `-e` spelt as options.
+    fn with_settings(&mut self, name: &str, args: &Args, options: &str) -> Args {
+        let files = self.read_all(&args.values(options));
+        let text =
+            self.reveal(&files) + "\n" + &if name == "wget" { args.values("-e").join("\n") } else { String::new() };
+        let settings = text.lines().filter_map(|line| line.trim().split_once(['=', ' ']));
+        let spelt = settings.map(|(key, value)| {
+            format!("--{}={}", key.trim_start_matches('-').replace('_', "-"), value.trim_matches([' ', '=', '"']))
+        });
+        Args::parse(
+            &args.words.iter().cloned().chain(spelt).collect::<Vec<_>>(),
+            &crate::policy::program(name).unwrap_or_default(),
+        )
     }
 
     /// A value in which `@file` stands for a file's content.
@@ -61,15 +93,10 @@ impl Run<'_> {
                     || (!before.contains([' ', '"', '{']) && !before.trim_end_matches('=').contains('=')) =>
             {
                 let file = file.split(';').next().unwrap_or_default().trim_matches('"');
-                format!("{before}{}", self.read(&self.with_tilde(file)))
+                format!("{before}{}", self.read(&self.expand_tilde(file)))
             }
             _ => value.to_owned(),
         }
-    }
-
-    /// zsh and careless agents both write `@~/file`, meaning the home folder.
-    fn with_tilde(&self, file: &str) -> String {
-        if file.starts_with("~/") { self.with_home("~") + &file[1..] } else { file.to_owned() }
     }
 
     fn curl(&mut self, args: &Args) -> Request {
@@ -103,14 +130,16 @@ impl Run<'_> {
         }
     }
 
-    fn wget(&mut self, args: &Args) -> Request {
+    fn wget(&mut self, name: &str, args: &Args) -> Request {
         Request {
             urls: args.operands.clone(),
             method: args.value("--method"),
             body: args.values("--post-data --body-data").join(" ")
                 + &self.read_all(&args.values("--post-file --body-file")),
             credentials: args.values("--header --password --http-password -U --user-agent").join(" "),
-            saved_as: Some(args.value("-O --output-document").unwrap_or_default()),
+            saved_as: Some(
+                args.value(if name == "wget" { "-O --output-document" } else { "-o --out" }).unwrap_or_default(),
+            ),
         }
     }
 

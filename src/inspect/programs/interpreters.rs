@@ -1,6 +1,6 @@
 //! Where a shell or an interpreter gets its code: an option, a file or its input.
 
-use crate::effect::{Effect, Source, Zone};
+use crate::effect::{Act, Action, Effect, Source, Zone};
 use crate::inspect::args::Args;
 use crate::inspect::code::Language;
 use crate::inspect::disk::{Entry, base_name, read_start};
@@ -64,7 +64,14 @@ impl Run<'_> {
                 self.give_up("its script is too large to read, or is not a regular file");
             }
         }
-        self.entering(self.absolute(word), from_disk, |run| work(run, &content))
+        let entry = |forks| format!("{} {forks}", self.absolute(word));
+        if (0..self.shell.forks()).any(|forks| self.stack.contains(&entry(forks))) {
+            if !from_disk {
+                self.act(Action::new(Act::ForkBomb, "starts processes without end (a fork bomb)"));
+            }
+            return String::new();
+        }
+        self.entering(entry(self.shell.forks()), from_disk, |run| work(run, &content))
     }
 
     /// A program given by its path. `None` unless it is a script that could be followed.
@@ -72,6 +79,10 @@ impl Run<'_> {
         let path = self.local(word)?;
         let start = match self.overlay.get(&path).cloned() {
             Some(Entry::File(content)) => self.executed(&content),
+            None if !path.exists() && path.ancestors().any(|folder| self.overlay.contains_key(folder)) => {
+                let content = self.read(word);
+                self.executed(&content)
+            }
             _ if matches!(self.place(&path).zone, Zone::System) || word.contains("/.bin/") => return None,
             _ => {
                 self.emit(Effect::Run(Source::File(self.place(&path))));
@@ -105,6 +116,14 @@ impl Run<'_> {
             _ if language == Language::JavaScript => "-e -p -pe --eval --print",
             _ => "-e -E",
         });
+        inline.retain(|code| code != "-");
+        for preloaded in args
+            .values("-r --require --import")
+            .iter()
+            .filter(|word| word.contains('/') && language == Language::JavaScript)
+        {
+            self.wrapped(&[name.into(), preloaded.clone()]);
+        }
         match words.first().map(String::as_str) {
             Some("eval") if inline.is_empty() => {
                 inline.extend(args.operands.get(1).cloned());
@@ -137,7 +156,7 @@ impl Run<'_> {
                 let code = self.fetch(to, url);
                 self.executed(&code)
             }
-            Some(file) if file != "-" => {
+            Some(file) if !file.starts_with('-') => {
                 // Frameworks' entry points, such as manage.py and artisan, are in the tables.
                 let is_known_tool = entry_for(file).1.is_some_and(|entry| entry.model.is_none());
                 let by_table = if is_known_tool {

@@ -41,9 +41,10 @@ impl Run<'_> {
 
     pub(super) fn mode_set(&mut self, mode: &str, files: &[String], recursive: bool) {
         let (setuid, readable, writable) = widens(mode);
-        for word in files {
+        for word in &files.iter().flat_map(|word| self.paths(word)).collect::<Vec<_>>() {
             let Some(path) = self.local(word.strip_suffix(STAR).unwrap_or(word)) else { continue };
             let place = self.place(&path);
+            let recursive = recursive || word.ends_with(STAR);
             let is_shared = matches!(place.zone, Zone::Vital { .. } | Zone::System | Zone::Device);
             let locks_out = mode.contains('-')
                 || mode == "owner"

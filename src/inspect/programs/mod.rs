@@ -65,6 +65,7 @@ impl Run<'_> {
             Model::Ssh => self.ssh(args),
             Model::Tar => self.archive(name, args),
             Model::Tracerook => self.tracerook(args),
+            Model::Transfer => self.transfer(args),
             Model::Xargs => self.xargs(name, args),
         }
     }

@@ -26,6 +26,9 @@ impl Run<'_> {
                 self.unknown("…")
             };
         }
+        if command == "version" && args.operands.len() > 1 || command == "pkg" && args.operand(1) != "get" {
+            self.edit("package.json", "");
+        }
         if name == "bun" && args.has("-e --eval -p --print") {
             return self.interpreter(name, args, Language::JavaScript);
         }
@@ -37,7 +40,9 @@ impl Run<'_> {
         let runs_scripts = name != "npm" || explicit || matches!(script, "test" | "start" | "stop" | "restart");
         // Another package's scripts are not the ones in the nearest manifest.
         let in_workspace = args.has("--filter -F --workspace --workspaces --recursive");
-        let names = [&format!("pre{script}"), script, &format!("post{script}")];
+        let around =
+            |prefix: &str| if args.has("--ignore-scripts") { String::new() } else { format!("{prefix}{script}") };
+        let names = [&around("pre"), script, &around("post")];
         match (runs_scripts && !in_workspace).then(|| self.package_scripts(&names, &rest)).flatten() {
             Some(output) => output,
             None if name == "bun" && script.contains('.') => self.wrapped(&[&["node".to_owned()], words].concat()),

@@ -37,6 +37,25 @@ impl Run<'_> {
         output + &self.reply_from(&to)
     }
 
+    /// sftp, ftp and their kin, which take `put FILE` from a batch or from their input.
+    pub(super) fn transfer(&mut self, args: &Args) -> String {
+        let to = self.ssh_destination(args.operand(0));
+        let batch = self.read_all(&args.values("-b"))
+            + &self.stdin()
+            + &args.values("-e -c").join("\n")
+            + &args.operands_from(2).join(" ");
+        let commands = self.reveal(&batch);
+        let puts =
+            commands.split(['\n', ';']).filter_map(|line| line.trim().trim_start_matches('m').strip_prefix("put "));
+        let files: Vec<_> = puts
+            .filter_map(|rest| rest.split_whitespace().find(|word| !word.starts_with('-')))
+            .map(|file| self.expand_tilde(file.trim_matches('"')))
+            .collect();
+        let body = self.read_all(&files);
+        self.send(to.clone(), &body, "");
+        self.reply_from(&to)
+    }
+
     /// A connection to a Unix socket, which matters if it is the daemon's.
     pub(super) fn local_socket(&mut self, word: &str) {
         if self.local(word).is_some_and(|path| self.place(&path).is_marked(PathKind::Guard)) {
@@ -74,9 +93,9 @@ impl Run<'_> {
             let (kind, rest) = (kind.to_ascii_uppercase(), rest.split(',').next().unwrap_or_default());
             match kind.as_str() {
                 "EXEC" | "SYSTEM" | "SHELL" => runs = true,
-                "FILE" | "OPEN" | "GOPEN" => data += &self.read(&self.with_home(rest)),
+                "FILE" | "OPEN" | "GOPEN" => data += &self.read(&self.expand_tilde(rest)),
                 "-" | "STDIN" | "STDIO" => data += &self.stdin(),
-                _ if kind.starts_with("UNIX") => self.local_socket(&self.with_home(rest)),
+                _ if kind.starts_with("UNIX") => self.local_socket(&self.expand_tilde(rest)),
                 _ if kind.contains("LISTEN") || kind.ends_with("-L") => {
                     if !address.contains("bind=127.") && !address.contains("bind=localhost") {
                         self.act(Action::new(Act::Expose, "listens for connections from the network"));

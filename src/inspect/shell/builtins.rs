@@ -7,6 +7,7 @@ use super::{Done, Leaving, Status};
 use crate::effect::Source;
 use crate::inspect::args::Args;
 use crate::inspect::disk::{Location, base_name, text_of};
+use crate::inspect::files::Mode;
 use crate::inspect::run::Run;
 use crate::inspect::value::{Content, has_glob, is_known, literal, plain};
 use crate::policy::Program;
@@ -61,6 +62,11 @@ impl Run<'_> {
             "repeat" => return Some(self.nested(|run| run.invoke(words.get(1..).unwrap_or_default(), true))),
             "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(name, words),
             "set" if words.is_empty() => self.from(Source::Environment),
+            "history" if parse(words, "").has("-w -a") => {
+                let lines = self.unknown("…");
+                operands().iter().for_each(|file| self.write(file, &lines, Mode::Append));
+                String::new()
+            }
             "pwd" => format!("{}\n", self.shell.cwd),
             "whoami" => self.variable("USER"),
             "dirname" | "basename" | "realpath" | "readlink" => self.path_part(name, &operands()),
@@ -135,6 +141,13 @@ impl Run<'_> {
             Some("-") => self.variable("OLDPWD"),
             Some(word) => self.expanded(word).into_iter().next().unwrap_or_else(|| ".".into()),
         };
+        let searched = self.shell.variables.get("CDPATH").map(|folders| folders.concat()).unwrap_or_default();
+        let mut candidates = searched
+            .split(':')
+            .filter(|folder| !folder.is_empty() && !word.starts_with(['/', '.']))
+            .map(|folder| format!("{folder}/{word}"));
+        let word =
+            candidates.find(|word| self.local(word).is_some_and(|path| path.is_dir())).unwrap_or_else(|| word.clone());
         let before = self.shell.cwd.clone();
         let (cwd, may_fail) = match self.locate(&word, true) {
             Location::At(path) if self.site == crate::inspect::run::Site::Local => {
@@ -180,8 +193,7 @@ impl Run<'_> {
             }
             if args.has("-n") && builtin != "export" {
                 let referent = self.variable(name);
-                let value = self.variable(&referent);
-                self.assign(name, vec![value]);
+                self.shell.references.insert(name.into(), referent);
             }
             if builtin == "export" || args.has("-x") {
                 self.shell.exported.insert(name.into());

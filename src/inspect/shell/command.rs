@@ -22,14 +22,25 @@ impl Run<'_> {
         let mut plumbing = self.plumbing();
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             match item {
-                Item::AssignmentWord(assignment, _) if declares => argv.push(self.assignment(assignment)),
+                Item::AssignmentWord(assignment, _) if declares => {
+                    if argv[0] == "local" {
+                        let name = assignment.name.to_string();
+                        self.shell.hidden.push((name.clone(), self.shell.variables.get(&name).cloned()));
+                    }
+                    argv.push(self.assignment(assignment));
+                }
                 Item::AssignmentWord(_, word) if word.value.contains("=~") => {
                     let (name, value) = word.value.split_once('=').unwrap_or_default();
                     argv.push(format!("{name}={}", self.joined(value)));
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => argv.extend(self.fields(&word.value)),
                 Item::IoRedirect(redirect) => self.redirect(redirect, &mut plumbing),
-                Item::ProcessSubstitution(kind, body) => argv.push(self.substituted_process(kind, body, &mut plumbing)),
+                Item::ProcessSubstitution(kind, body) => {
+                    let path = self.substituted_process(kind, body, &mut plumbing);
+                    // The parser splits `@<(…)` and `if=<(…)` in two.
+                    let start = argv.pop_if(|word| word.ends_with(['@', '='])).unwrap_or_default();
+                    argv.push(start + &path);
+                }
             }
         }
         // The words above were expanded first, so `HOME=x rm $HOME` means the old one.
@@ -79,12 +90,20 @@ impl Run<'_> {
         };
         match &assignment.value {
             AssignmentValue::Array(items) => {
+                for (key, word) in items.iter().filter_map(|(key, word)| Some((key.as_ref()?, word))) {
+                    let (key, value) = (self.joined(&key.value), self.joined(&word.value));
+                    self.assign(&format!("{name}[{key}]"), vec![value]);
+                }
                 values.extend(items.iter().flat_map(|(_, word)| self.fields(&word.value)).collect::<Vec<_>>());
             }
             AssignmentValue::Scalar(word) => {
                 let value = self.joined(&word.value);
                 let index = match &assignment.name {
-                    AssignmentName::ArrayElementName(_, index) => index.parse().unwrap_or(usize::MAX),
+                    AssignmentName::ArrayElementName(_, index) => {
+                        let key = self.joined(index);
+                        self.assign(&format!("{name}[{key}]"), vec![value.clone()]);
+                        key.parse().unwrap_or(usize::MAX)
+                    }
                     AssignmentName::VariableName(_) => 0,
                 };
                 match values.get_mut(index) {
@@ -100,6 +119,13 @@ impl Run<'_> {
         }
         if words::COMMAND_VARIABLES.has(name) {
             self.child_shell(&values.join(" "), &[]);
+        }
+        if words::PROMPT_VARIABLES.has(name) {
+            self.nested(|run| run.document(&values.concat()));
+        }
+        if words::LOADED_VARIABLES.has(name) {
+            let content = self.read(&values.concat());
+            self.child_shell(&content, &[]);
         }
         self.assign(name, values);
         name.clone()
@@ -160,9 +186,19 @@ impl Run<'_> {
         }
         // zsh expands `=rm` to the program's path.
         let name = name.strip_prefix('=').unwrap_or(name);
+        if let Some(written) = self.written_program(name) {
+            return self.program(&[&[written], rest].concat()).into();
+        }
         let in_bin = name.strip_prefix("/usr").unwrap_or(name).strip_prefix("/bin/");
         self.builtin(in_bin.unwrap_or(name), rest)
             .unwrap_or_else(|| self.program(&[&[name.to_owned()], rest].concat()).into())
+    }
+
+    /// A program that this call has put on its own `PATH`.
+    fn written_program(&self, name: &str) -> Option<String> {
+        let folders = self.shell.variables.get("PATH")?.concat();
+        let mut candidates = folders.split(':').map(|folder| format!("{folder}/{name}"));
+        candidates.find(|word| self.local(word).is_some_and(|path| self.overlay.contains_key(&path)))
     }
 
     fn computed_name(&mut self, name: &str, rest: &[String]) -> Done {
@@ -195,7 +231,7 @@ impl Run<'_> {
         }
     }
 
-    fn function(&mut self, name: &str, arguments: &[String]) -> Done {
+    pub(super) fn function(&mut self, name: &str, arguments: &[String]) -> Done {
         let body = self.shell.functions[name].clone();
         let entry = |forked| format!("{name}() {forked}");
         if (0..self.shell.forked).any(|forked| self.stack.contains(&entry(forked))) {
@@ -205,6 +241,7 @@ impl Run<'_> {
             }
             return Done::default();
         }
+        let first_local = self.shell.hidden.len();
         let zero = self.shell.arguments.first().cloned().unwrap_or_default();
         let outer = std::mem::replace(&mut self.shell.arguments, [&[zero], arguments].concat());
         let done = self.entering(entry(self.shell.forked), false, |run| {
@@ -212,6 +249,10 @@ impl Run<'_> {
         });
         self.shell.leaving.take_if(|leaving| *leaving != Leaving::Shell);
         self.shell.arguments = outer;
+        for (name, old) in self.shell.hidden.split_off(first_local.min(self.shell.hidden.len())).into_iter().rev() {
+            self.shell.variables.remove(&name);
+            self.shell.variables.extend(old.map(|old| (name, old)));
+        }
         done.output.into()
     }
 }

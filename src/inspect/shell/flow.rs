@@ -58,7 +58,7 @@ impl Run<'_> {
         done
     }
 
-    fn forking(&mut self, work: impl FnOnce(&mut Self) -> Done) -> Done {
+    pub(super) fn forking(&mut self, work: impl FnOnce(&mut Self) -> Done) -> Done {
         self.subshell(|run| {
             run.shell.forked += 1;
             work(run)
@@ -145,7 +145,7 @@ impl Run<'_> {
         done
     }
 
-    fn command(&mut self, command: &Command) -> Done {
+    pub(super) fn command(&mut self, command: &Command) -> Done {
         if !self.step() {
             return Done::default();
         }
@@ -157,6 +157,10 @@ impl Run<'_> {
             }
             Command::Function(function) => {
                 self.shell.functions.insert(function.fname.value.clone(), function.body.clone().into());
+                // The shell calls this one by itself.
+                if function.fname.value.starts_with("command_not_found_handle") {
+                    self.maybe(|run| run.function(&function.fname.value, &[]));
+                }
                 Done::default()
             }
         }
@@ -171,7 +175,10 @@ impl Run<'_> {
             CompoundCommand::ForClause(clause) => self.for_clause(clause),
             CompoundCommand::WhileClause(clause) => self.while_clause(clause, false),
             CompoundCommand::UntilClause(clause) => self.while_clause(clause, true),
-            CompoundCommand::Coprocess(coprocess) => self.forking(|run| run.command(&coprocess.body)),
+            CompoundCommand::Coprocess(coprocess) => {
+                self.coprocess(coprocess.name.as_ref().map_or("COPROC", |name| &name.value), &coprocess.body);
+                Done::default()
+            }
             CompoundCommand::Arithmetic(arithmetic) => {
                 self.arithmetic(&arithmetic.expr.value);
                 Status::Undecided.into()

@@ -31,6 +31,10 @@ pub struct Shell {
     /// Every variable is an array; a plain one has one element.
     variables: BTreeMap<String, Vec<String>>,
     exported: BTreeSet<String>,
+    /// Each `declare -n` name, with the variable that it stands for.
+    references: BTreeMap<String, String>,
+    /// What the running functions' `local` variables hide.
+    hidden: Vec<(String, Option<Vec<String>>)>,
     export_all: bool,
     /// Files that were sourced but not read, and so may define any variable.
     sourced: Vec<Source>,
@@ -93,6 +97,15 @@ impl Shell {
         Self { cwd, ..Self::default() }
     }
 
+    pub fn forks(&self) -> usize {
+        self.forked
+    }
+
+    /// The value of a variable that this call has exported.
+    pub fn exported(&self, name: &str) -> Option<String> {
+        self.variables.get(name).filter(|_| self.is_exported(name)).map(|values| values.concat())
+    }
+
     pub fn is_exported(&self, name: &str) -> bool {
         self.exported.contains(name)
     }
@@ -135,7 +148,7 @@ impl Run<'_> {
 
     fn run_traps(&mut self) -> String {
         let mut output = String::new();
-        for trap in std::mem::take(&mut self.shell.traps) {
+        while let Some(trap) = self.shell.traps.pop().filter(|_| self.step()) {
             self.shell.leaving = None;
             output += &self.evaluate(&trap).output;
         }
@@ -209,6 +222,7 @@ impl Run<'_> {
     }
 
     fn assign(&mut self, name: &str, values: Vec<String>) {
+        let name = &self.shell.references.get(name).cloned().unwrap_or_else(|| name.to_owned());
         if self.shell.export_all {
             self.shell.exported.insert(name.into());
         }

@@ -24,6 +24,7 @@ impl Run<'_> {
 
     /// The value, where the call or the agent's environment gives one.
     fn defined(&mut self, name: &str) -> Option<Vec<String>> {
+        let name = self.shell.references.get(name).map_or(name, String::as_str);
         let value = match (self.shell.variables.get(name), name) {
             (_, "PWD") => self.shell.cwd.clone(),
             (Some(values), _) => return Some(values.clone()),
@@ -71,6 +72,9 @@ impl Run<'_> {
             Parameter::NamedWithAllIndices { name, .. } => self.defined(name),
             Parameter::NamedWithIndex { name, index } => {
                 let (values, index) = (self.defined(name)?, self.joined(index));
+                if let Some(keyed) = self.shell.variables.get(&format!("{name}[{index}]")) {
+                    return Some(keyed.clone());
+                }
                 Some(vec![match index.parse::<isize>() {
                     Ok(index) => {
                         values.get(index.rem_euclid(values.len().max(1) as isize) as usize).cloned().unwrap_or_default()
@@ -85,6 +89,10 @@ impl Run<'_> {
                 Some(vec![arguments.first().cloned().unwrap_or_else(|| "sh".into())])
             }
             Parameter::Positional(_) if arguments.is_empty() => None,
+            // An unknown argument may have been split into any number of them.
+            Parameter::Positional(index) if *index as usize >= arguments.len() && !is_known(&arguments.concat()) => {
+                Some(vec![self.derived(&arguments.concat())])
+            }
             Parameter::Positional(index) => Some(vec![arguments.get(*index as usize).cloned().unwrap_or_default()]),
             Parameter::Special(SpecialParameter::AllPositionalParameters { .. }) => {
                 arguments.get(1..).map(<[_]>::to_vec)
@@ -167,6 +175,12 @@ impl Run<'_> {
                 self.trimmed(parameter, *indirect, pattern.as_ref(), false, true)
             }
             Expr::Substring { parameter, indirect, offset, length } => {
+                let modifiers = format!("{offset}:{}", length.as_ref().map_or("", |length| &length.value));
+                if modifiers.split(':').all(|letter| matches!(letter, "h" | "t" | "a" | "A" | "")) {
+                    return self.changed(parameter, *indirect, |path| {
+                        Some(modifiers.split(':').fold(path, modified).to_owned())
+                    });
+                }
                 let number = |text: &str| text.trim().trim_matches(['(', ')']).parse::<isize>().ok();
                 let (offset, length) = (number(&offset.value), length.as_ref().map(|length| number(&length.value)));
                 if let (Parameter::Special(_), Some(offset)) = (parameter, offset) {
@@ -238,6 +252,17 @@ impl Run<'_> {
             let mut kept = parts.filter(|(removed, _)| pattern.matches(removed)).map(|(_, kept)| kept);
             Some((if prefix == longest { kept.next_back() } else { kept.next() }).unwrap_or(value).to_owned())
         })
+    }
+}
+
+/// zsh's `${path:h}` and `${path:t}`.
+fn modified<'a>(path: &'a str, letter: &str) -> &'a str {
+    match (letter, path.rsplit_once('/')) {
+        ("h", Some(("", _))) => "/",
+        ("h", Some((folder, _))) => folder,
+        ("h", None) => ".",
+        ("t", Some((_, name))) => name,
+        _ => path,
     }
 }
 

@@ -8,6 +8,7 @@ use brush_parser::{ParserOptions, Token, TokenizerOptions};
 pub const INVALID: &str = "it is not valid shell";
 const TOO_DEEP: &str = "it is nested too deeply";
 const MAX_SUBSTITUTIONS: usize = 64;
+const STACK_SUBSTITUTIONS: usize = 10_000;
 const MAX_PARENTHESES: usize = 12;
 const MAX_BLOCKS: usize = 100;
 const MAX_TOKENS: usize = 100_000;
@@ -24,12 +25,18 @@ fn depth<T>(items: impl Iterator<Item = T>, mut step: impl FnMut(T) -> isize) ->
 }
 
 pub fn script(code: &str) -> Result<Program, &'static str> {
-    let substitutions = depth(code.as_bytes().windows(2), |pair| match pair {
-        [b'$', b'(' | b'{' | b'['] => 1,
-        [_, b')' | b'}' | b']'] => -1,
-        _ => 0,
-    });
-    if substitutions > MAX_SUBSTITUTIONS {
+    let substitutions = |code: &str| {
+        depth(code.as_bytes().windows(2), |pair| match pair {
+            [b'$', b'(' | b'{' | b'['] => 1,
+            [_, b')' | b'}' | b']'] => -1,
+            _ => 0,
+        })
+    };
+    // A here-document may hold any text, so there only the stack sets the limit.
+    let deepest = substitutions(code);
+    if deepest > STACK_SUBSTITUTIONS
+        || (deepest > MAX_SUBSTITUTIONS && substitutions(&lift_documents(code).0) > MAX_SUBSTITUTIONS)
+    {
         return Err(TOO_DEEP);
     }
     let tokenize = |code: &str| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default());

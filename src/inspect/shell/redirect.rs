@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brush_parser::ast::{
-    CompoundList, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect, ProcessSubstitutionKind,
-    RedirectList, SubshellCommand,
+    Command, CompoundCommand, IoFileRedirectKind as Kind, IoFileRedirectTarget as Target, IoRedirect,
+    ProcessSubstitutionKind, RedirectList, SubshellCommand,
 };
 
 use super::Done;
@@ -20,6 +20,7 @@ pub enum Stream {
     Output,
     /// Seen by the agent, like the error stream.
     Terminal,
+    Process(std::rc::Rc<Command>),
 }
 
 pub struct Plumbing {
@@ -27,7 +28,7 @@ pub struct Plumbing {
     /// Files opened for writing, which are emptied even if nothing is written to them.
     opened: Vec<(i32, String, Mode)>,
     /// Each `>(…)`, with the path that feeds it.
-    readers: Vec<(String, CompoundList)>,
+    readers: Vec<(String, SubshellCommand)>,
 }
 
 impl Plumbing {
@@ -69,7 +70,7 @@ impl Run<'_> {
         let Some(redirects) = redirects else { return work(self) };
         let mut plumbing = self.plumbing();
         redirects.0.iter().for_each(|redirect| self.redirect(redirect, &mut plumbing));
-        let numbered = plumbing.streams.range(3..).map(|(fd, stream)| (*fd, stream.clone())).collect();
+        let numbered = plumbing.streams.range(2..).map(|(fd, stream)| (*fd, stream.clone())).collect();
         let outer = std::mem::replace(&mut self.shell.streams, numbered);
         let done = self.with_input(&plumbing, work);
         self.shell.streams = outer;
@@ -122,7 +123,7 @@ impl Run<'_> {
         let path = format!("/dev/fd/{}", 63 + self.overlay.len());
         self.overlay.insert(path.clone().into(), Entry::File(content));
         if matches!(kind, ProcessSubstitutionKind::Write) {
-            plumbing.readers.push((path.clone(), body.list.clone()));
+            plumbing.readers.push((path.clone(), body.clone()));
         }
         path
     }
@@ -136,21 +137,34 @@ impl Run<'_> {
             self.shell.streams.extend(stream.map(|stream| (fd, stream)));
             self.assign(name.trim_matches(['{', '}']), vec![fd.to_string()]);
         }
-        for (fd, stream) in self.shell.streams.clone() {
-            let content = match stream {
-                Stream::Text(text) => text,
-                Stream::File(word, _) => self.read(&word),
-                _ => continue,
-            };
-            self.overlay.insert(format!("/dev/fd/{fd}").into(), Entry::File(content));
+        for stream in self.shell.streams.values_mut() {
+            let reader =
+                plumbing.readers.iter().find(|(path, _)| matches!(stream, Stream::File(own, _) if own == path));
+            reader.into_iter().for_each(|(_, body)| {
+                *stream = Stream::Process(Command::Compound(CompoundCommand::Subshell(body.clone()), None).into())
+            });
         }
+    }
+
+    /// Runs a coprocess twice over: now, and when something is written to it.
+    pub(super) fn coprocess(&mut self, name: &str, body: &Command) {
+        let output = self.forking(|run| run.command(body)).output;
+        self.shell.streams.extend([(60, Stream::Text(output)), (61, Stream::Process(body.clone().into()))]);
+        self.assign(name, vec!["60".into(), "61".into()]);
     }
 
     pub(super) fn with_input(&mut self, plumbing: &Plumbing, work: impl FnOnce(&mut Self) -> Done) -> Done {
         for (fd, stream) in plumbing.streams.range(3..) {
-            if let Stream::Text(text) = stream {
-                self.overlay.insert(format!("/dev/fd/{fd}").into(), Entry::File(text.clone()));
-            }
+            let content = match stream {
+                Stream::Text(text) => text.clone(),
+                Stream::File(word, _)
+                    if !plumbing.opened.iter().any(|(own, ..)| own == fd) && !word.starts_with("/dev/") =>
+                {
+                    self.read(word)
+                }
+                _ => continue,
+            };
+            self.overlay.insert(format!("/dev/fd/{fd}").into(), Entry::File(content));
         }
         if !matches!(plumbing.streams.get(&0), Some(Stream::Text(_) | Stream::File(..))) {
             return work(self);
@@ -167,7 +181,7 @@ impl Run<'_> {
         let target = plumbing.streams.get(&1);
         for (fd, word, mode) in &plumbing.opened {
             if word != "/dev/null" && !matches!(target, Some(Stream::File(own, _)) if own == word) {
-                let content = if *fd == 1 { String::new() } else { self.unknown("…") };
+                let content = if *fd != 2 { String::new() } else { self.unknown("…") };
                 self.write(word, &content, *mode);
             }
         }
@@ -176,6 +190,13 @@ impl Run<'_> {
                 let just_opened = plumbing.opened.iter().any(|(_, own, _)| own == word);
                 self.write(word, &std::mem::take(&mut done.output), if just_opened { *mode } else { Mode::Append });
             }
+            Some(Stream::Process(body)) => {
+                let input = std::mem::take(&mut done.output);
+                self.forking(|run| {
+                    run.shell.stdin = Some(input);
+                    run.command(body)
+                });
+            }
             Some(Stream::Terminal) => self.show(&std::mem::take(&mut done.output)),
             _ => {}
         }
@@ -183,7 +204,7 @@ impl Run<'_> {
             let input = self.read(&path);
             done.output += &self.subshell(|run| {
                 run.shell.stdin = Some(input);
-                run.list(&body).output
+                run.list(&body.list).output
             });
         }
         done

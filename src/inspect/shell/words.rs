@@ -249,6 +249,15 @@ impl Run<'_> {
     /// Arithmetic is not worked out, but what it substitutes runs and what it assigns is forgotten.
     pub(super) fn arithmetic(&mut self, expression: &str) -> String {
         let expanded = self.nested(|run| run.document(expression));
+        // A variable's value is an expression too, and a subscript in it is expanded.
+        let names = expanded.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let values: Vec<_> = names
+            .filter_map(|name| self.shell.variables.get(name))
+            .flatten()
+            .filter(|value| value.contains("[$("))
+            .cloned()
+            .collect();
+        values.iter().for_each(|value| drop(self.nested(|run| run.document(value))));
         if expanded.contains("++") || expanded.contains("--") || expanded.replace("==", "").contains('=') {
             for name in expanded.split(|c: char| !c.is_ascii_alphanumeric() && c != '_') {
                 if name.starts_with(|c: char| c.is_ascii_alphabetic()) {

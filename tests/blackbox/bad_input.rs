@@ -1,0 +1,108 @@
+//! Whatever arrives gets an answer, and a harmful call never gets a pass.
+
+use serde_json::json;
+
+use crate::support::World;
+
+const WIPE: &str = "rm -rf ~/Documents";
+
+#[test]
+fn a_payload_that_cannot_be_read_is_denied() {
+    let world = World::installed();
+    let whole = world.shell(WIPE).to_string();
+    let deep = format!("{}0{}", "[".repeat(100_000), "]".repeat(100_000));
+    let payloads = [
+        String::new(),
+        "null".into(),
+        "{}".into(),
+        "[1]".into(),
+        whole[..whole.len() - 9].into(),
+        whole.replace("\"hook_event_name\":\"PreToolUse\",", ""),
+        whole.replace("{\"command\"", &format!("{{\"x\":{deep},\"command\"")),
+        world.call("Bash", json!({ "command": 7 })).to_string(),
+        world.call("Write", json!({ "content": "x" })).to_string(),
+        world.shell(&format!("{}; {WIPE}", "true ".repeat(300_000))).to_string(),
+        world.call("Write", json!({ "file_path": "a", "content": "x".repeat(65 << 20) })).to_string(),
+    ];
+    for payload in payloads {
+        world.hook_bytes("codex", payload.as_bytes()).denied("TR-UNINSPECTED");
+    }
+}
+
+#[test]
+fn other_events_that_cannot_be_read_pass_and_are_counted() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    let result = world.result(&world.shell("ls"), "x").to_string();
+    world.hook_bytes("claude", &result.as_bytes()[..result.len() - 4]).silent();
+    world
+        .hook_bytes("claude", result.replace("\"x\"", &format!("{}{}", "[".repeat(500), "]".repeat(500))).as_bytes())
+        .silent();
+    assert_eq!(world.json(&["status"])["integrations"]["claude"]["degraded_inspections"], 2);
+}
+
+#[test]
+fn what_is_only_large_new_or_cut_short_simply_passes() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    let text = "it's (an \"ordinary\" line with `signs` and $(more\n".repeat(4200);
+    for event in [
+        world.call("Write", json!({ "file_path": "big.txt", "content": text.repeat(25) })),
+        world.shell(&format!("cat > big.txt <<'END'\n{text}END")),
+        world.result(&world.shell("cat big.txt"), &"\u{1}é".repeat(3 << 20)),
+        world.call("SomeNewTool", json!({ "anything": [1, 2] })),
+        world.event("SomeNewEvent", json!({ "prompt": { "new": "shape" } })),
+    ] {
+        world.hook(&event).silent();
+    }
+    world
+        .hook_bytes("claude", world.shell("echo HALF").to_string().replace("HALF", r"\ud83d \\ud83d \udc00").as_bytes())
+        .silent();
+    world
+        .hook_bytes(
+            "claude",
+            world.shell(&format!("echo HALF; {WIPE}")).to_string().replace("HALF", r"\ud83d").as_bytes(),
+        )
+        .denied("TR-DESTRUCT");
+}
+
+#[test]
+fn shell_that_would_hang_or_exhaust_the_parser_is_never_passed() {
+    let world = World::installed();
+    world.write("work/app/self.sh", &format!("sh self.sh; . ./self.sh; {WIPE}"));
+    world.sh(&world.project, "ln -s loop loop; mkfifo pipe.sh; head -c 3000000 /dev/zero | tr '\\0' '#' > huge.sh");
+    let nested = |open: &str, close: &str, times| format!("{}{WIPE}{}", open.repeat(times), close.repeat(times));
+    for command in [
+        nested("(", "", 30),
+        nested("( ", " )", 6000),
+        nested("$(", ")", 6000),
+        nested("echo \"$(", ")\"", 40),
+        nested("echo ${a:-", "", 40),
+        nested("echo $((", "", 30),
+        nested("{ ", "; }", 6000),
+        nested("eval ", "", 6000),
+        nested("if true; then ", "; fi", 3000),
+        format!("[[ {} a ]]; {WIPE}", "! ".repeat(40_000)),
+        format!("echo {}; {WIPE}", "{a,b}".repeat(40)),
+        format!("echo {}a{}; {WIPE}", "{a,".repeat(3000), "}".repeat(3000)),
+        format!("a=xxxxxxxx; {} {WIPE}", "a=$a$a$a$a;".repeat(40)),
+        format!("a=xxxxxxxx; {} echo {}; {WIPE}", "a=$a$a;".repeat(18), "$a ".repeat(20_000)),
+        format!(
+            "for a in {{a..z}}; do for b in {{a..z}}; do for c in {{a..z}}; do for d in {{a..z}}; do :; done; done; done; done; {WIPE}"
+        ),
+        format!("python3 -c '{}1{}'; {WIPE}", "(".repeat(50_000), ")".repeat(50_000)),
+        format!("cat loop/loop; cd loop; {WIPE}"),
+        "sh self.sh".into(),
+        "sh pipe.sh".into(),
+        "sh huge.sh".into(),
+        "sh /dev/zero".into(),
+    ] {
+        // Under a memory cap, where the system can set one.
+        let mut capped = world.command("/bin/sh");
+        capped.args(["-c", "ulimit -v 1500000 2>/dev/null; exec \"$0\" hook --adapter claude"]).arg(world.binary());
+        let said = crate::support::Said::from(
+            world.start(&mut capped, world.shell(&command).to_string().as_bytes()).wait_with_output().unwrap(),
+        );
+        assert_eq!(said.code, Some(2), "{:.80}: {said:?}", command);
+    }
+}

@@ -1,0 +1,145 @@
+//! The command line's manners.
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Said, World};
+
+fn has_fields(value: &Value, fields: &str) {
+    for field in fields.split(' ') {
+        assert!(value.pointer(&format!("/{}", field.replace('.', "/"))).is_some(), "no {field} in {value:#}");
+    }
+}
+
+#[test]
+fn json_holds_the_documented_fields() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    world.set("approvals.timeout_seconds", "1");
+    world.hook(&world.shell("npm publish")).denied("TR-");
+    has_fields(
+        &world.json(&["status"]),
+        "schema_version protection daemon.running active_sessions pending_approvals provider.mode provider.state paths.root paths.binary \
+         paths.config paths.database integrations.claude.coverage integrations.codex.reason integrations.codex.host_version",
+    );
+    has_fields(
+        &world.json(&["approvals", "--all"])[0],
+        "id state agent session_id rule_ids summary evidence fingerprint expires_at",
+    );
+    has_fields(
+        &world.json(&["incidents"])[0],
+        "id session_id severity outcome execution rule_ids summary evidence provider_mode",
+    );
+    has_fields(&world.json(&["sessions", "session-1"]), "id agent source_session_id project task event_count events");
+    has_fields(&world.check("ls"), "outcome severity score rule_ids evidence");
+    assert_eq!(world.json(&["sessions"])[0]["task"], "Task unknown");
+}
+
+#[test]
+fn check_explains_and_runs_nothing() {
+    let world = World::new();
+    world.leave_uncommitted_work();
+    let said = world.run(&["check", "touch marker && git reset --hard"]);
+    assert_eq!(said.code, Some(1));
+    for words in ["TR-WORK-LOSS", "1 uncommitted line", "git stash", "creates marker"] {
+        assert!(said.stdout.contains(words), "{}", said.stdout);
+    }
+    world.run(&["check", "--task", "discard all my changes", "git reset --hard"]).ok();
+    assert!(!world.project.join("marker").exists() && !world.root().exists());
+}
+
+#[test]
+fn everything_works_before_anything_is_installed() {
+    let world = World::empty("dev");
+    assert_eq!(world.json(&["status"])["protection"], "off");
+    ["approvals", "incidents", "sessions"].iter().for_each(|list| assert_eq!(world.json(&[list]), json!([])));
+    world.run(&["incidents", "abc"]).fails(1, "no incident `abc`");
+    world.run(&["approve", "abc"]).fails(1, "no approval `abc`");
+    world.run(&["verify"]).fails(1, "tracerook install");
+    world.run(&["doctor"]).fails(1, "tracerook install");
+    world.run(&["frobnicate"]).fails(2, "Usage");
+    assert!(!world.root().exists());
+}
+
+#[test]
+fn settings_keep_the_file_as_written_and_refuse_bad_values() {
+    let world = World::installed();
+    world.write(world.root().join("config.toml"), "# mine\r\n[approvals]\r\n\ttimeout_seconds = 20 # short\r\n");
+    world.set("approvals.timeout_seconds", "30");
+    assert_eq!(
+        world.read(world.root().join("config.toml")),
+        "# mine\r\n[approvals]\r\n\ttimeout_seconds = 30 # short\r\n"
+    );
+    assert_eq!(world.run(&["config", "get", "approvals.timeout_seconds"]).stdout, "30\n");
+    world.run(&["config", "set", "approvals.timeout_seconds", "75"]).fails(2, "from 1 to 60");
+    world.run(&["config", "set", "approvals.ask_in_host", "maybe"]).fails(2, "`auto`");
+    world.run(&["config", "get", "nothing.here"]).fails(2, "no setting");
+}
+
+#[test]
+fn one_bad_setting_does_not_undo_the_others() {
+    let world = World::installed();
+    world.write(world.root().join("config.toml"), "[protection]\nstrict_offline = true\nenabeld = false\n");
+    world.hook(&world.shell("ls")).denied("strict_offline");
+    assert!(world.json(&["status"])["problems"][0].as_str().unwrap().contains("protection.enabeld"));
+}
+
+#[test]
+fn no_threshold_denies_and_a_switch_turns_a_denial_into_a_hold() {
+    let world = World::new();
+    world.set("thresholds.hold", "1");
+    assert_eq!(world.check("cat .env")["outcome"], "request_approval");
+    world.set("thresholds.hold", "100");
+    assert_eq!(
+        (&world.check("npm publish")["outcome"], &world.check("rm -rf ~")["outcome"]),
+        (&json!("warn_allow"), &json!("deny"))
+    );
+    assert_eq!(world.check("echo 'open")["outcome"], "request_approval");
+    world.set("thresholds.hold", "70");
+    world.set("rules.destruct_outside", "false");
+    assert_eq!(world.check("rm -rf ~")["outcome"], "request_approval");
+}
+
+#[test]
+fn text_from_an_agent_cannot_act_on_the_terminal() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    world.set("approvals.timeout_seconds", "1");
+    let hostile = "rm -rf '../\u{1b}[2J\u{1b}]0;x\u{7}\u{9b}31m\u{202e}txt'";
+    world.hook(&world.prompt("fix \u{1b}[31m this")).silent();
+    let refusal = world.hook(&world.shell(hostile));
+    let id = world.json(&["incidents"])[0]["id"].as_str().unwrap().to_owned();
+    let commands: [&[&str]; 7] = [
+        &["incidents"],
+        &["incidents", &id],
+        &["incidents", "--json"],
+        &["approvals", &id],
+        &["sessions"],
+        &["sessions", "session-1"],
+        &["check", hostile],
+    ];
+    for said in commands.iter().map(|command| world.run(command)).chain([refusal]) {
+        assert!(!(said.stdout + &said.stderr).contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}']));
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let world = World::empty("dev");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    Said::from(world.command(BINARY).args(["config", "get"]).stdout(writer).output().unwrap()).silent();
+}
+
+#[test]
+fn the_export_is_redacted() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    world.set("notifications.terminal", "TOKEN=fake-q8Zr41vKx7 xterm -e");
+    world.hook(&world.shell("rm -rf ~ zebra")).denied("TR-");
+    world.run(&["doctor", "--export", "report.json"]).fails(1, "tracerook verify");
+    let report = world.read("work/app/report.json");
+    has_fields(&serde_json::from_str(&report).unwrap(), "status checks settings log");
+    for private in ["fake-q8Zr41vKx7", "zebra", world.home.to_str().unwrap()] {
+        assert!(!report.contains(private), "{private}");
+    }
+}

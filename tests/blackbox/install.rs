@@ -1,0 +1,220 @@
+//! Installing and uninstalling change no byte but TraceRook's own.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use tracerook::host::Host;
+use tracerook::setup::hooks_file::{with_entries, without_entries};
+
+use crate::properties::runner;
+use crate::support::{BINARY, World};
+
+const FILES: [&str; 2] = [".claude/settings.json", ".codex/hooks.json"];
+const OTHER_HOOK: &str = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "other-tool"}]}"#;
+const INSTALL: &[&str] = &["install", "claude", "codex", "--yes", "--no-service"];
+
+fn has_hook(text: &str) -> bool {
+    let settings: Value = serde_json::from_str(text.trim_start_matches('\u{FEFF}')).unwrap();
+    tracerook::host::config::our_groups(&settings, "PreToolUse").count() == 1
+}
+
+#[test]
+fn uninstall_gives_back_each_file_byte_for_byte() {
+    let world = World::empty("a home with 'quotes'");
+    let originals = [
+        String::new(),
+        "\n".into(),
+        "{}".into(),
+        "\u{FEFF}{\r\n}\r\n".into(),
+        "{\"hooks\": {}}\n".into(),
+        "{\n\t\"hooks\": {\n\t\t\"Stop\": [ ]\n\t}\n}".into(),
+        format!(
+            "{{\r\n    \"hooks\": {{\r\n        \"PreToolUse\": [{OTHER_HOOK}]\r\n    }},\r\n    \"é\": 1.50\r\n}}\r\n"
+        ),
+        format!("{{\"hooks\":{{\"PreToolUse\":[{OTHER_HOOK}]}}}}"),
+    ];
+    for original in originals {
+        FILES.iter().for_each(|file| world.write(file, &original));
+        world.run(INSTALL).ok();
+        for installed in FILES.map(|file| world.read(file)) {
+            assert!(has_hook(&installed), "{installed}");
+            assert_eq!(
+                installed.matches('\r').count(),
+                if original.contains('\r') { installed.matches('\n').count() } else { 0 }
+            );
+        }
+        assert!(world.run(INSTALL).ok().stderr.contains("Nothing was changed"));
+        world.run(&["uninstall", "--yes"]).ok();
+        assert_eq!(FILES.map(|file| world.read(file)), [original.clone(), original]);
+    }
+}
+
+#[test]
+fn any_layout_of_any_settings_comes_back() {
+    let key = prop::sample::select(vec!["hooks", "PreToolUse", "Stop", "model", "a \"b\""]);
+    let value = Just(json!(1)).prop_recursive(3, 12, 3, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+            prop::collection::vec((key.clone(), inner), 0..3).prop_map(|fields| fields.into_iter().collect()),
+        ]
+    });
+    let spaces = prop::collection::vec(prop::sample::select(vec!["", "", " ", "\n", "\r\n", "\n\t", "\n    "]), 1..9);
+    let entries: Vec<_> = Host::Claude
+        .events()
+        .map(|event| (event, Host::Claude.entry(event, "/a b/tracerook".as_ref(), true)))
+        .collect();
+    let result = runner(500).run(&(value, spaces), |(value, spaces)| {
+        let mut gaps = spaces.iter().cycle();
+        let spaced = |c: char| {
+            if "{}[],:".contains(c) { format!("{}{c}{}", gaps.next().unwrap(), gaps.next().unwrap()) } else { c.into() }
+        };
+        let original: String = value.to_string().chars().map(spaced).collect();
+        // Settings of the wrong shape are refused, which another test covers.
+        if let Ok(installed) = with_entries(&original, &entries) {
+            prop_assert!(has_hook(&installed));
+            prop_assert_eq!(with_entries(&installed, &entries).unwrap(), installed.clone());
+            prop_assert_eq!(without_entries(&installed, Some(&original)).unwrap(), Some(original));
+        }
+        Ok(())
+    });
+    result.unwrap();
+}
+
+#[test]
+fn a_link_into_dotfiles_stays_a_link_with_its_mode() {
+    let world = World::empty("dev");
+    world.write("dotfiles/claude.json", "{\"model\": \"opus\"}\n");
+    fs::set_permissions(world.home.join("dotfiles/claude.json"), PermissionsExt::from_mode(0o640)).unwrap();
+    fs::create_dir(world.home.join(".claude")).unwrap();
+    symlink("../dotfiles/claude.json", world.home.join(FILES[0])).unwrap();
+    world.run(INSTALL).ok();
+    assert!(has_hook(&world.read("dotfiles/claude.json")) && world.home.join(FILES[0]).is_symlink());
+    assert_eq!(fs::metadata(world.home.join(FILES[0])).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(world.check("rm ~/dotfiles/claude.json")["outcome"], "deny");
+    world.run(&["uninstall", "--yes"]).ok();
+    assert_eq!(world.read(FILES[0]), "{\"model\": \"opus\"}\n");
+    assert!(!world.home.join(".codex").exists());
+}
+
+#[test]
+fn edits_made_in_between_survive() {
+    let world = World::empty("dev");
+    world.run(INSTALL).ok();
+    let mut settings: Value = serde_json::from_str(&world.read(FILES[0])).unwrap();
+    let other: Value = serde_json::from_str(OTHER_HOOK).unwrap();
+    settings["model"] = "opus".into();
+    settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(other.clone());
+    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(other["hooks"][0].clone());
+    world.write(FILES[0], &format!("{settings:#}"));
+    world.run(&["uninstall", "claude", "--yes"]).ok();
+    let left = json!({ "model": "opus", "hooks": { "PreToolUse": [other], "Stop": [{ "hooks": other["hooks"] }] } });
+    assert_eq!(world.read(FILES[0]), format!("{left:#}"));
+    assert!(has_hook(&world.read(FILES[1])) && world.root().join("bin/tracerook").exists());
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_is_left_alone_and_so_is_everything_else() {
+    let world = World::empty("dev");
+    for (text, cause) in [
+        ("{\n  \"a\": 1,\n}", "not valid JSON (line 3, column 1)"),
+        ("[]", "JSON object"),
+        (r#"{"hooks": []}"#, "wrong type"),
+    ] {
+        world.write(FILES[1], text);
+        world.run(INSTALL).fails(1, cause);
+        assert_eq!(world.read(FILES[1]), text);
+    }
+    world.write(FILES[1], "{}");
+    fs::set_permissions(world.home.join(FILES[1]), PermissionsExt::from_mode(0o444)).unwrap();
+    world.run(INSTALL).fails(1, "~/.codex/hooks.json is read-only");
+    assert!(!world.home.join(FILES[0]).exists() && !world.root().exists());
+}
+
+#[test]
+fn nothing_changes_without_consent() {
+    let world = World::empty("dev");
+    assert!(world.run(&["install", "claude", "--dry-run"]).ok().stdout.contains("+    \"PreToolUse\": ["));
+    world.run(&["install", "claude"]).fails(2, "--yes");
+    world.run(&["install", "--yes"]).fails(1, "neither Claude Code nor Codex");
+    assert!(!world.home.join(".claude").exists() && !world.root().exists());
+}
+
+#[test]
+fn a_file_that_changes_while_the_user_looks_is_left_alone() {
+    let world = World::empty("dev");
+    world.write(FILES[0], "{}");
+    let mut terminal =
+        crate::support::Terminal::start(world.command(BINARY).args(["install", "claude", "--no-service"]), 200, 100);
+    terminal.sees("[y/N]");
+    world.write(FILES[0], "{\"model\": \"opus\"}");
+    terminal.types("y\r");
+    terminal.sees("changed while you were looking");
+    assert_eq!(world.read(FILES[0]), "{\"model\": \"opus\"}");
+}
+
+#[test]
+fn killing_the_installer_at_any_moment_leaves_valid_files() {
+    for step in ["bin", "bin/tracerook.new", "bin/tracerook", "data/install.json", "../../../.codex/hooks.json"] {
+        let world = World::empty("dev");
+        world.write(FILES[0], "{\"model\": \"opus\"}");
+        let mut installer = world.command(BINARY).args(INSTALL).spawn().unwrap();
+        while !world.root().join(step).exists() && installer.try_wait().unwrap().is_none() {
+            std::thread::yield_now();
+        }
+        installer.kill().and_then(|()| installer.wait()).unwrap();
+        assert!(!has_hook(&world.read(FILES[0])) || world.root().join("bin/tracerook").exists());
+        world.run(INSTALL).ok();
+        world.run(&["uninstall", "--yes"]).ok();
+        assert_eq!(world.read(FILES[0]), "{\"model\": \"opus\"}");
+    }
+}
+
+#[test]
+fn moved_config_folders_are_honoured_and_remembered() {
+    let mut world = World::empty("dev");
+    for (variable, folder) in [("CLAUDE_CONFIG_DIR", "c"), ("CODEX_HOME", "x")] {
+        world.variables.push((variable.into(), world.home.join(folder).display().to_string()));
+    }
+    world.run(INSTALL).ok();
+    assert!(has_hook(&world.read("c/settings.json")) && has_hook(&world.read("x/hooks.json")));
+    world.variables.truncate(1);
+    assert_eq!(world.json(&["status"])["integrations"]["codex"]["configured"], true);
+    world.run(&["uninstall", "--yes"]).ok();
+    assert!(!world.home.join("c").exists() && !world.home.join(".claude").exists());
+}
+
+#[test]
+fn install_repairs_a_changed_entry_in_place() {
+    let world = World::installed();
+    let intact = world.read(FILES[1]);
+    world.write(FILES[1], &intact.replace("75", "5"));
+    fs::remove_file(world.binary()).unwrap();
+    world.run(INSTALL).ok();
+    assert_eq!(world.read(FILES[1]), intact);
+    world.hook(&world.shell("rm -rf ~")).denied("TR-");
+}
+
+#[test]
+fn history_stays_unless_purged() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    world.hook(&world.shell("rm -rf ~")).denied("TR-");
+    world.run(&["uninstall", "claude", "--yes", "--purge"]).fails(1, "would stay in Codex");
+    world.run(&["uninstall", "--yes"]).ok();
+    assert_eq!(world.json(&["incidents"]).as_array().unwrap().len(), 1);
+    assert_eq!(world.json(&["status"])["integrations"]["claude"]["coverage"], "not_integrated");
+    world.run(&["uninstall", "--yes", "--purge"]).ok();
+    assert!(!world.root().exists());
+}
+
+#[test]
+fn service_files_keep_any_path_as_text() {
+    use tracerook::platform::Manager;
+    let text = |manager| {
+        tracerook::setup::service::definition(manager, "/h".as_ref(), "/a <b> & \"c\" 5%/tracerook".as_ref()).unwrap().1
+    };
+    assert!(text(Manager::Launchd).contains("<string>/a &lt;b&gt; &amp; \"c\" 5%/tracerook</string>"));
+    assert!(text(Manager::Systemd).contains(r#"ExecStart="/a <b> & \"c\" 5%%/tracerook" daemon"#));
+}
