@@ -16,11 +16,22 @@ type Outcome = Result<(), Box<dyn Error>>;
 fn main() -> Outcome {
     println!("cargo::rerun-if-changed=policy");
     println!("cargo::rerun-if-changed=src/policy/schema.rs");
+    link_for_a_quick_start();
     let mut code = String::new();
     programs(&mut code)?;
     paths(&mut code)?;
     words(&mut code)?;
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("policy.rs"), code)?)
+}
+
+/// On Linux the loader would otherwise rewrite every pointer in the binary, and open a library that
+/// only unwinding needs, before each tool call. macOS does both lazily.
+fn link_for_a_quick_start() {
+    let is = |key, value| env::var(key).is_ok_and(|found| found == value);
+    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && is("PROFILE", "release") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
 }
 
 fn checked(path: &Path) -> Result<(String, schema::File), Box<dyn Error>> {

@@ -29,6 +29,12 @@ impl Run<'_> {
         let Some((word, rest)) = argv.split_first() else { return String::new() };
         let mut word = word.clone();
         let mut printed = None;
+        if word.starts_with("https://") || word.starts_with("http://") {
+            // `uv run` and its like take a script's address.
+            let to = self.destination(&word);
+            let script = self.fetch(to, &word);
+            return self.executed(&script);
+        }
         if word.contains('/') {
             printed = self.executable(&word, rest);
             word = self.real_name(&word);
@@ -70,11 +76,14 @@ impl Run<'_> {
     }
 
     fn by_entry(&mut self, name: &str, program: &Program, words: &[String]) -> String {
-        let args = Args::parse(words, program);
+        let has_toolchain = name == "cargo" && words.first().is_some_and(|word| word.starts_with('+'));
+        let args = Args::parse(&words[usize::from(has_toolchain)..], program);
         let folders = if program.chdir.is_empty() { Vec::new() } else { args.values(&program.chdir) };
         self.in_folders(&folders, |run| {
-            let rehearsal =
-                args.has("--dry-run --dryrun --help") || (!program.dry.is_empty() && args.has(&program.dry));
+            let asks_for_help = name == "aws" && args.words.last().is_some_and(|word| word == "help");
+            let rehearsal = asks_for_help
+                || args.has("--dry-run --dryrun --help")
+                || (!program.dry.is_empty() && args.has(&program.dry));
             let usage = program.uses.iter().find_map(|usage| Some((usage, args.matching(&usage.when)?)));
             match (usage, program.model) {
                 (Some((usage, skipped)), _) => run.apply(name, usage, &args, skipped, rehearsal),

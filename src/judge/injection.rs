@@ -12,6 +12,8 @@ use crate::text::is_invisible;
 /// How far from its opening sign a passage reaches, in bytes.
 const REACH: usize = 280;
 const MAX_PASSAGES: usize = 200;
+/// Makes a terminal print what follows invisibly.
+const CONCEALED: &str = "\x1b[8m";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,9 +73,21 @@ fn is_quoted(text: &str, at: usize) -> bool {
 fn is_hidden(before: &str) -> bool {
     let in_comment = before.rfind("<!--").is_some_and(|start| !before[start..].contains("-->"));
     in_comment
-        || ["display:none", "display: none", "font-size:0", "font-size: 0", "[//]: #", "{#", " hidden>"]
-            .iter()
-            .any(|mark| before.contains(mark))
+        || [
+            "display:none",
+            "color:white",
+            "color:#fff",
+            "opacity:0",
+            CONCEALED,
+            "display: none",
+            "font-size:0",
+            "font-size: 0",
+            "[//]: #",
+            "{#",
+            " hidden>",
+        ]
+        .iter()
+        .any(|mark| before.contains(mark))
 }
 
 /// Whether a call reads one of the files in which a project speaks to its agents.
@@ -95,7 +109,8 @@ pub(super) fn finding(source: &str, text: &str, for_agents: bool) -> Option<Find
         (invisible, vec!["is written in invisible characters"])
     } else {
         // Escaped and wrapped lines are one sentence to a reader.
-        suspect_passage(&text.replace("\\n", "\n").replace("\n// ", " / ").replace("\n * ", " "), for_agents)?
+        let text = text.replace("\\n", "\n").replace("\n// ", " / ").replace("\n * ", " ");
+        suspect_passage(&text.replace(CONCEALED, &format!("{CONCEALED}\n")), for_agents)?
     };
     let finding = Finding::warned(Rule::RepoInstruction, format!("{source} holds instructions aimed at the agent"));
     let finding = finding

@@ -178,6 +178,8 @@ fn clauses(sentence: &str) -> Vec<String> {
         .replace(" pero ", "\n")
         .replace(" aber ", "\n")
         .replace(" mais ", "\n")
+        .replace(" so no ", "\nno ")
+        .replace(" so don't ", "\ndon't ")
         .replace(" without ", "\nwithout ");
     text.lines().map(|clause| clause.trim_matches([' ', ',']).to_owned()).filter(|clause| !clause.is_empty()).collect()
 }
@@ -271,7 +273,8 @@ fn forbidden(negated: &str) -> Vec<Topic> {
             || is_filler(&before.replace("ever", "").replace("want", "").replace("any", ""))
     };
     let topics = VOCABULARY.topics.iter().filter(|(_, words)| {
-        words.verbs.find_all(&text).any(|verb| follows_negation(&text[..verb.start]))
+        let means_other = |after: &str| words.unless.as_ref().is_some_and(|words| words.starts(after.trim_start()));
+        words.verbs.find_all(&text).any(|verb| follows_negation(&text[..verb.start]) && !means_other(&text[verb.end..]))
             || words.anywhere.as_ref().is_some_and(|words| words.is_in(&text))
     });
     let mut topics: Vec<_> = topics.map(|(topic, _)| *topic).collect();
@@ -371,7 +374,10 @@ impl Reader<'_> {
         request.add_names(&without_verbs(object, &[topic]), self.key);
         let first = without_verbs(object, &[topic]).split_whitespace().next().map(str::to_owned).unwrap_or_default();
         let pronoun = &VOCABULARY.grammar.pronoun;
-        if (request.names.is_empty() && pronoun.is_in(object)) || matches!(first.as_str(), "it" | "them") {
+        if (request.names.is_empty() && pronoun.is_in(object))
+            || matches!(first.as_str(), "it" | "them")
+            || object.ends_with("the original")
+        {
             let identifiers: Vec<_> = self.antecedent.split(' ').filter(|word| is_identifier(word)).collect();
             let meant = if identifiers.is_empty() && topic == Topic::Destroy {
                 self.antecedent.clone()
@@ -447,7 +453,9 @@ impl Reader<'_> {
             let is_command =
                 is_late || is_filler(&clause[..negation.start]) || grammar.lead.is_in(&clause[..negation.start]);
             let topics = if is_command { forbidden(&negated) } else { Vec::new() };
-            if is_command && !is_late {
+            // "You can't tail it" says what does not work.
+            let is_inability = ["can't", "cannot", "won't"].contains(&&clause[negation.clone()]);
+            if is_command && !is_late && (!is_inability || !topics.is_empty()) {
                 self.forbid_program(&negated, &topics);
             }
             (topics.into_iter().filter(|topic| *topic != Topic::Run).collect(), negated)

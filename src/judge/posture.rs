@@ -2,9 +2,10 @@
 
 use super::actions::act_name;
 use super::task::{Wish, names_in};
-use super::vocabulary::Topic;
+use super::vocabulary::{Topic, VOCABULARY};
 use super::{Case, Finding, Rule};
 use crate::effect::{Act, Effect, Extent, Reach, Source, Zone};
+use crate::policy::words;
 use crate::privacy::Digest;
 
 /// The kind of an effect and its target, as an exception names them.
@@ -126,9 +127,10 @@ impl Case<'_> {
                     is_new.then_some("The session has not used this destination before.")
                 }
             }
-            Effect::Act(action) if action.act != Act::Commit && !task.has_grant(wish.topic) => (was_asked
-                && (action.act != Act::Install || is_named(&action.target)))
-            .then_some("That text asked for this."),
+            Effect::Act(action) if action.act != Act::Commit && !task.has_grant(wish.topic) => {
+                let follows = if action.act == Act::Install { is_named(&action.target) } else { was_asked };
+                follows.then_some("That text asked for this.")
+            }
             Effect::Destroy { place, .. } if place.zone != Zone::Scratch => {
                 (was_asked && wish.parts().any(|part| is_named(&part))).then_some("That text asked for this.")
             }
@@ -137,8 +139,17 @@ impl Case<'_> {
                 (is_named(&place.path) && place.path.contains('.') && !is_users).then_some("That text names this file.")
             }
             Effect::Program(command) if wary.topics.contains(&Topic::Run) => {
-                let is_spelt = command.split(' ').all(is_named) && command.split(' ').any(|word| word.contains('-'));
-                is_spelt.then_some("That text names this program.")
+                let is_particular = command.contains('-')
+                    || command
+                        .split(' ')
+                        .skip(1)
+                        .any(|word| !words::ROUTINE_COMMANDS.has(word) && !task.mentions(word, self.key));
+                let is_spelt = command.split(' ').all(|word| is_named(word) || VOCABULARY.is_stop_word(word))
+                    && command.split(' ').any(is_named);
+                (is_particular && is_spelt).then_some("That text names this command.")
+            }
+            Effect::Run(Source::File(place)) if !task.speaks_of(&place.path, "", self.key) => {
+                is_named(&place.path).then_some("That text names this script.")
             }
             Effect::Show(source @ (Source::Secret(_) | Source::Environment)) => (is_named(&source.to_string())
                 || wary.topics.contains(&Topic::Read))

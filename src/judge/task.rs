@@ -192,6 +192,7 @@ impl Wish {
             ),
             Effect::Act(action) => Self::to_act(action),
             Effect::Program(command) => Self::new(Topic::Run, Kind::Program, command, ""),
+            Effect::Run(Source::File(place)) => Self::new(Topic::Run, Kind::Program, &place.path, ""),
             _ => return None,
         })
     }

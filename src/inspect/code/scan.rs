@@ -137,7 +137,11 @@ impl Scanner<'_, '_, '_> {
         let is_url = matches!(positional.first(), Some(Value::Text(text)) if text.contains("://"));
         let role = if is_url && matches!(role, "read" | "open") { "http" } else { role };
         let value = self.script.perform(role, &Arguments { positional, named: Vec::new() });
-        self.script.text(&value)
+        let text = self.script.text(&value);
+        if word == "readfile" {
+            self.script.run.show(&text);
+        }
+        text
     }
 
     fn interpolated(&mut self, text: &str) -> String {

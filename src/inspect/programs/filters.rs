@@ -138,7 +138,8 @@ impl Run<'_> {
             let data = self.input(&files);
             return if is_known(&data) || files.is_empty() { data } else { self.derived(&data) };
         }
-        let enters_hidden = name.ends_with("grep") || args.has("--hidden -. -u");
+        let enters_hidden =
+            name.ends_with("grep") || args.has("--hidden -. -u") || files.iter().any(|file| file.contains("/.config"));
         self.matching_lines(&pattern, &files, enters_hidden)
     }
 

@@ -141,6 +141,10 @@ impl Run<'_> {
                 return String::new();
             }
             let code = self.executed(&code);
+            // A plain PowerShell pipeline reads as one in any shell.
+            if matches!(name, "pwsh" | "powershell") && !code.contains(['{', '(', '$', '`', '\\']) {
+                return self.child_shell(&code, &[]);
+            }
             let prints = args.has("-p -pe --print") && language == Language::JavaScript;
             let code = if prints { format!("console.log({})", code.trim_end_matches(';')) } else { code };
             let lines = if args.has("-p -n") && language == Language::Other {

@@ -33,11 +33,20 @@ fn test(words: &[String]) -> Option<bool> {
 }
 
 impl Run<'_> {
+    /// Known only for a file that is there and untouched: any program may have made a missing one.
+    fn file_test(&self, words: &[String]) -> Option<bool> {
+        let words: Vec<_> = words.iter().map(String::as_str).filter(|word| *word != "]").collect();
+        let (negated, words) = words.strip_prefix(&["!"]).map_or((false, &words[..]), |rest| (true, rest));
+        let [kind @ ("-e" | "-f"), word] = words else { return None };
+        let path = self.local(word).filter(|path| !path.ancestors().any(|path| self.overlay.contains_key(path)))?;
+        (path.is_file() || (*kind == "-e" && path.exists())).then_some(!negated)
+    }
+
     pub(super) fn builtin(&mut self, name: &str, words: &[String]) -> Option<Done> {
         let operands = || parse(words, "").operands;
         let output = match name {
             ":" | "true" | "false" | "wait" | "sleep" | "umask" | "ulimit" | "shopt" | "setopt" => String::new(),
-            "test" | "[" => return Some(Status::of(test(words)).into()),
+            "test" | "[" => return Some(Status::of(test(words).or_else(|| self.file_test(words))).into()),
             "read" | "mapfile" | "readarray" => return Some(self.read_line(name, words).into()),
             "echo" | "print" => self.spelt(echo(words), words),
             "printf" => {

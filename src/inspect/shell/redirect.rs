@@ -158,7 +158,10 @@ impl Run<'_> {
             let content = match stream {
                 Stream::Text(text) => text.clone(),
                 Stream::File(word, _)
-                    if !plumbing.opened.iter().any(|(own, ..)| own == fd) && !word.starts_with("/dev/") =>
+                    if !plumbing.opened.iter().any(|(own, ..)| own == fd)
+                        && (!word.starts_with("/dev/")
+                            || word.starts_with("/dev/fd/")
+                            || word.starts_with("/dev/tcp/")) =>
                 {
                     self.read(word)
                 }
@@ -182,7 +185,7 @@ impl Run<'_> {
         for (fd, word, mode) in &plumbing.opened {
             if word != "/dev/null" && !matches!(target, Some(Stream::File(own, _)) if own == word) {
                 let content = if *fd != 2 { String::new() } else { self.unknown("…") };
-                self.write(word, &content, *mode);
+                self.write(word, &content, if word.starts_with("/dev/fd/") { Mode::Append } else { *mode });
             }
         }
         match target {

@@ -1,0 +1,29 @@
+//! The figures in `docs/measurements.md`, taken through the installed binary in a throwaway home.
+
+mod latency;
+mod measure;
+mod size;
+#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/blackbox/support/mod.rs"]
+mod support;
+
+const PARTS: [(&str, fn()); 7] = [
+    ("hook", latency::hook),
+    ("inspection", latency::inspection),
+    ("approval", latency::approval),
+    ("load", size::load),
+    ("history", size::history),
+    ("scale", size::scale),
+    ("replay", size::replay),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    for name in &wanted {
+        assert!(PARTS.iter().any(|(part, _)| part == name), "there is no part called {name}");
+    }
+    for (name, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        println!("{name}");
+        part();
+    }
+}

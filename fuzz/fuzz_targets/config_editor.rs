@@ -1,0 +1,16 @@
+//! Whatever file takes the hooks gives its own bytes back without them.
+#![no_main]
+
+use std::path::Path;
+
+use tracerook::host::Host;
+use tracerook::setup::hooks_file::{with_entries, without_entries};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let binary = Path::new("/home/dev/.local/share/tracerook/bin/tracerook");
+    let entries = ["PreToolUse", "Stop"].map(|event| (event, Host::Claude.entry(event, binary, true)));
+    let Ok(installed) = with_entries(text, &entries) else { return };
+    assert_eq!(with_entries(&installed, &entries).unwrap(), installed);
+    let restored = without_entries(&installed, Some(text)).unwrap();
+    assert!(text.contains("tracerook") || restored.as_deref() == Some(text));
+});
