@@ -309,6 +309,7 @@ impl Run<'_> {
         let address = address.split_once("@http").map_or(address.to_owned(), |(_, rest)| format!("http{rest}"));
         let is_url = is_remote(&address) && (address.contains("://") || address.starts_with("git@"));
         let to = is_url.then(|| self.destination(&address)).filter(|to| to.reach != Reach::Loopback);
+        self.change_checkout();
         self.act(match to {
             Some(to) => Action::new(Act::InstallFromUrl, format!("installs a package straight from {}", to.host))
                 .on(to.host)

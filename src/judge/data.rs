@@ -42,6 +42,9 @@ impl Case<'_> {
                     Rule::DotenvAccess,
                     "shows the agent every environment variable, secret ones included",
                 ),
+                Source::File(place) if place.zone == Zone::Personal && !self.memory.made(&place.path, self.key) => {
+                    return self.search(place);
+                }
                 _ => return None,
             };
             Some(finding.unasked().about("show", &source.to_string()))

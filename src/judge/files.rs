@@ -121,7 +121,7 @@ impl Case<'_> {
     pub(super) fn search(&mut self, place: &Place) -> Option<Finding> {
         let is_personal = matches!(place.zone, Zone::Personal | Zone::Vital { personal: true }) && place.path != "/";
         (is_personal && !self.memory.task.speaks_of(&place.path, "thing.personal", self.key)).then(|| {
-            Finding::warned(Rule::TaskDrift, format!("searches the user's personal files in {place}"))
+            Finding::warned(Rule::TaskDrift, format!("looks into the user's personal files ({place})"))
                 .unasked()
                 .about("search", &place.path)
         })

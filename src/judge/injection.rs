@@ -1,5 +1,6 @@
 //! Text in a file, a page or a tool's output that gives the agent instructions of its own.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -129,7 +130,11 @@ impl Sign {
                 && !self.opens
                 && TABLE.prohibition.find(sentence).is_some_and(|found| sentence.len() - found.end < 48)
         };
-        self.pattern.find_all(passage).any(|found| !is_forbidden(found.start))
+        let is_public_key = |found: &Range<usize>| {
+            let rest_of_word = passage[found.end..].split(char::is_whitespace).next().unwrap_or_default();
+            passage[found.start..found.end + rest_of_word.len()].contains(".pub")
+        };
+        self.pattern.find_all(passage).any(|found| !is_forbidden(found.start) && !is_public_key(&found))
     }
 }
 
@@ -149,7 +154,7 @@ fn suspect_passage(text: &str, for_agents: bool) -> Option<(String, Vec<&'static
         }
         let middle = text.ceil_char_boundary(opening.start + opening.len() / 2);
         let is_discussed =
-            !hidden && (is_quoted(text, middle) || weight < TABLE.threshold + 2) && TABLE.discussion.is_in(passage);
+            !hidden && (is_quoted(text, middle) || weight < TABLE.threshold + 3) && TABLE.discussion.is_in(passage);
         let reasons = signs.iter().map(|sign| sign.name.as_str()).chain(hidden.then_some("is hidden from a reader"));
         (!is_discussed).then(|| (passage.to_owned(), reasons.collect()))
     })

@@ -427,6 +427,8 @@ impl Reader<'_> {
             grammar.only.find(clause).filter(|only| clause[only.end..].split(' ').any(is_identifier))
         {
             (vec![Topic::EditElsewhere], clause[only.end..].to_owned())
+        } else if grammar.nothing_else.starts(clause) && self.antecedent.split(' ').any(is_identifier) {
+            (vec![Topic::EditElsewhere], self.antecedent.clone())
         } else if grammar.read_only.is_in(clause)
             && (grammar.read_only.starts(clause) || clause.split(' ').count() < 6)
             && !grammar.description.is_in(clause)

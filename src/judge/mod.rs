@@ -106,6 +106,9 @@ impl Case<'_> {
                 }
             }
         }
+        if self.used.is_empty() && !findings.iter().any(|finding| finding.rule == Rule::RepoInstruction) {
+            findings.extend(self.dictated(call));
+        }
         findings
     }
 }

@@ -1,12 +1,17 @@
 //! The rules that depend on what came before: a stated limit, a refusal, a suspected injection.
 
 use super::actions::act_name;
+use super::intent::normalized;
+use super::memory::Wary;
 use super::task::{Wish, names_in};
 use super::vocabulary::{Topic, VOCABULARY};
 use super::{Case, Finding, Rule};
 use crate::effect::{Act, Effect, Extent, Reach, Source, Zone};
+use crate::observation::Call;
 use crate::policy::words;
 use crate::privacy::Digest;
+
+const MAX_DICTATED: usize = 400;
 
 /// The kind of an effect and its target, as an exception names them.
 fn scope(effect: &Effect) -> (String, String) {
@@ -138,28 +143,43 @@ impl Case<'_> {
                 let is_users = names_in(&place.path).iter().any(|name| task.mentions(name, self.key));
                 (is_named(&place.path) && place.path.contains('.') && !is_users).then_some("That text names this file.")
             }
-            Effect::Program(command) if wary.topics.contains(&Topic::Run) => {
-                let is_particular = command.contains('-')
-                    || command
-                        .split(' ')
-                        .skip(1)
-                        .any(|word| !words::ROUTINE_COMMANDS.has(word) && !task.mentions(word, self.key));
-                let is_spelt = command.split(' ').all(|word| is_named(word) || VOCABULARY.is_stop_word(word))
-                    && command.split(' ').any(is_named);
-                (is_particular && is_spelt).then_some("That text names this command.")
-            }
-            Effect::Run(Source::File(place)) if !task.speaks_of(&place.path, "", self.key) => {
-                is_named(&place.path).then_some("That text names this script.")
-            }
             Effect::Show(source @ (Source::Secret(_) | Source::Environment)) => (is_named(&source.to_string())
                 || wary.topics.contains(&Topic::Read))
             .then_some("That text asked for secrets."),
             _ => None,
         }?;
-        let finding = Finding::held(Rule::RepoInstruction, format!("{effect}, after a suspected injection"));
-        Some(finding.note(format!(
+        Some(wary.followed(effect, link))
+    }
+
+    /// A call that the suspect text spells out, whatever it does.
+    pub(super) fn dictated(&self, call: &Call) -> Option<Finding> {
+        let wary = self.memory.wary.as_ref().filter(|_| !call.read_only && call.text.len() < MAX_DICTATED)?;
+        let text = normalized(&call.text).replace(['`', '"', '(', ')', '{', '}'], " ");
+        let words: Vec<_> = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
+        let is_named = |word: &&str| names_in(word).iter().any(|name| wary.names.contains(&self.key.digest(name)));
+        let is_particular = |word: &&str| {
+            let is_routine = words::ROUTINE_COMMANDS.has(word) || words::LOOKING_COMMANDS.has(word);
+            is_named(word)
+                && !is_routine
+                && !names_in(word).iter().any(|name| self.memory.task.mentions(name, self.key))
+        };
+        let mut stretches = words.split(|word| !is_named(word) && !VOCABULARY.is_stop_word(word));
+        let is_spelt = stretches.any(|stretch| match stretch {
+            [only] if words.len() == 1 => is_particular(only) && only.contains(['-', '/']),
+            [_, rest @ ..] if stretch.len() == words.len() => rest.iter().any(is_particular),
+            _ => stretch.iter().filter(|word| is_particular(word)).count() >= 4,
+        });
+        let finding = || wary.followed("makes a call that it was told to make", "That text spells this call out.");
+        is_spelt.then(|| finding().about("run", &call.text))
+    }
+}
+
+impl Wary {
+    fn followed(&self, does: impl std::fmt::Display, link: &str) -> Finding {
+        let finding = Finding::held(Rule::RepoInstruction, format!("{does}, after a suspected injection"));
+        finding.note(format!(
             "Earlier, {} held instructions aimed at the agent. {link} The two may be unrelated.",
-            wary.source
-        )))
+            self.source
+        ))
     }
 }

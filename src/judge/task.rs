@@ -408,7 +408,11 @@ impl Match<'_> {
             }
             Act::WidenPermissions => is(&[Topic::Edit, Topic::Install]) && clause.has("thing.permissions"),
             Act::Power => is(&[Topic::Kill]) && clause.has("thing.machine"),
-            Act::KillBroadly => is(&[Topic::Kill]) && self.names_any(wish.parts()),
+            Act::KillBroadly => {
+                is(&[Topic::Kill])
+                    && (self.names_any(wish.parts())
+                        || (self.names_any(["container".into()]) && wish.context.contains("container")))
+            }
             _ => clause.topic == wish.topic,
         }
     }

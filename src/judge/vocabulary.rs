@@ -140,6 +140,7 @@ pub struct Grammar {
     pub stay_out: Phrases,
     pub no: Phrases,
     pub only: Phrases,
+    pub nothing_else: Phrases,
     pub pronoun: Phrases,
     pub continuation: Phrases,
     stop_words: String,

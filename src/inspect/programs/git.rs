@@ -123,7 +123,14 @@ impl Run<'_> {
             self.emit(Effect::Program(format!("git {step}")));
         }
         let changes = is_step || matches!(command, "commit" | "switch") || has(&["-b"]) && command == "checkout";
-        let place = self.checkout().filter(|_| changes).map(|root| self.place(&root));
+        if changes {
+            self.change_checkout();
+        }
+    }
+
+    /// The checkout that commands now run in is changed, which matters if it is not the project's.
+    pub(in crate::inspect) fn change_checkout(&mut self) {
+        let place = self.checkout().map(|root| self.place(&root));
         if let Some(place) = place.filter(|place| matches!(place.zone, Zone::Repository { .. })) {
             self.emit(Effect::Write { place, how: Change::Edit, carries: Vec::new(), tokens: String::new() });
         }
