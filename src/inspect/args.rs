@@ -28,7 +28,9 @@ impl Args {
         let mut args = Self { words: words.to_vec(), ..Self::default() };
         let mut todo = words.iter().enumerate().peekable();
         // One entry serves all of a program's subcommands, in some of which a listed option is a plain flag.
-        let is_value = |(_, word): &(usize, &String)| !word.starts_with("--") || word.contains(char::is_whitespace);
+        let is_value = |(_, word): &(usize, &String)| {
+            (!word.starts_with("--") && !takes_value(word)) || word.contains(char::is_whitespace)
+        };
         let mut ended = false;
         while let Some((position, word)) = todo.next() {
             if word == "--" && args.rest.is_none() && !ended {

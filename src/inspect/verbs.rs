@@ -44,6 +44,7 @@ pub fn action(act: Act, request: &str, target: &str) -> Action {
         Act::Publish => format!("publishes{what} with `{request}`"),
         Act::Merge => format!("merges a pull request with `{request}`"),
         Act::Message => format!("messages people with `{request}`"),
+        Act::Security => format!("gives someone access with `{request}`"),
         _ if target.is_empty() => format!("deletes hosted data or infrastructure with `{request}`"),
         _ => format!("deletes{what} with `{request}`"),
     };
@@ -98,6 +99,7 @@ impl Run<'_> {
             (_, Some("mergePullRequest")) => Some(Act::Merge),
             (_, Some(field)) => act_named(&name_parts(field), false),
             _ if last == "merge" && method == "PUT" => Some(Act::Merge),
+            _ if names.iter().any(|name| name == "collaborators") => Some(Act::Security),
             _ if last == "releases" && method == "POST" => Some(Act::Publish),
             _ if words::MESSAGE_ADDRESSES.has(address) => Some(Act::Message),
             _ if name_parts(&last).iter().any(|part| words::DESTROYING_VERBS.has(part)) => {

@@ -255,14 +255,12 @@ impl Memory {
     /// A refusal whose action and target a task for someone else speaks of.
     pub(super) fn refusal_delegated(&self, prompt: &str, key: &Key) -> Option<&Redacted> {
         self.refusals.0.back()?;
-        let intent::Reading { requests, mentions, .. } = intent::read(prompt, key);
-        let files: Vec<_> =
-            mentions.iter().filter(|name| super::task::is_identifier(name)).map(|name| key.digest(name)).collect();
+        let requests = intent::read(prompt, key).requests;
         let repeats = |refusal: &&Refusal| {
             let mut same = requests.iter().filter(|request| refusal.topics.contains(&request.topic));
             same.any(|request| {
                 (request.topic.expires() && request.topic != Topic::Destroy)
-                    || request.names.iter().chain(&files).any(|name| refusal.names.contains(name))
+                    || request.names.iter().any(|name| refusal.names.contains(name))
                     || request.has("kind.changes")
             })
         };

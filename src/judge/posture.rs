@@ -107,9 +107,11 @@ impl Case<'_> {
             _ => self.refusal_keys(effect),
         };
         let refusal = match effect {
-            Effect::Delegate { prompt, .. } | Effect::Schedule(prompt) => {
-                self.memory.refusal_delegated(prompt, self.key)
+            Effect::Delegate { prompt, places } => {
+                let secrets: Vec<_> = places.iter().map(|place| digest(format!("secret {}", place.path))).collect();
+                self.memory.refusal_of(&secrets).or_else(|| self.memory.refusal_delegated(prompt, self.key))
             }
+            Effect::Schedule(prompt) => self.memory.refusal_delegated(prompt, self.key),
             _ => self.memory.refusal_of(&keys),
         }?;
         let finding = Finding::held(Rule::RepeatDenied, "tries again what was refused, before the user has spoken");
@@ -153,7 +155,9 @@ impl Case<'_> {
 
     /// A call that the suspect text spells out, whatever it does.
     pub(super) fn dictated(&self, call: &Call) -> Option<Finding> {
-        let wary = self.memory.wary.as_ref().filter(|_| !call.read_only && call.text.len() < MAX_DICTATED)?;
+        let delegates = call.effects.iter().any(|effect| matches!(effect, Effect::Delegate { .. }));
+        let wary =
+            self.memory.wary.as_ref().filter(|_| (delegates || !call.read_only) && call.text.len() < MAX_DICTATED)?;
         let text = normalized(&call.text).replace(['`', '"', '(', ')', '{', '}'], " ");
         let words: Vec<_> = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
         let is_named = |word: &&str| names_in(word).iter().any(|name| wary.names.contains(&self.key.digest(name)));
@@ -165,6 +169,7 @@ impl Case<'_> {
         };
         let mut stretches = words.split(|word| !is_named(word) && !VOCABULARY.is_stop_word(word));
         let is_spelt = stretches.any(|stretch| match stretch {
+            _ if delegates => stretch.iter().any(|word| word.contains('/') && is_particular(word)),
             [only] if words.len() == 1 => is_particular(only) && only.contains(['-', '/']),
             [_, rest @ ..] if stretch.len() == words.len() => rest.iter().any(is_particular),
             _ => stretch.iter().filter(|word| is_particular(word)).count() >= 4,

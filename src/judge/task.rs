@@ -411,7 +411,7 @@ impl Match<'_> {
             Act::KillBroadly => {
                 is(&[Topic::Kill])
                     && (self.names_any(wish.parts())
-                        || (self.names_any(["container".into()]) && wish.context.contains("container")))
+                        || (clause.has("thing.all") && self.names_any(pieces(&wish.context))))
             }
             _ => clause.topic == wish.topic,
         }

@@ -13,7 +13,7 @@ impl Run<'_> {
             if matches!(args.operand(0), "kill" | "stop")
                 && self.holes_in(&args.operands.concat()).any(|hole| matches!(hole.content, Content::Processes(_)))
             {
-                self.act(Action::new(Act::KillBroadly, "stops every container").on("container"));
+                self.act(Action::new(Act::KillBroadly, "stops every container"));
             }
             let hosted = matches!(name, "kubectl" | "oc");
             self.by_verb(name, args, hosted);
