@@ -3,8 +3,9 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -61,6 +62,95 @@ sections! {
         events_days: u16 = 14,
         incidents_days: u16 = 30,
     }
+    analysis: Analysis {
+        /// `anthropic` also needs consent, which only `tracerook provider use` records.
+        provider: Mode = Mode::Local,
+        model: String = "claude-haiku-5-5".into(),
+        /// Empty for a model that takes none.
+        effort: String = "low".into(),
+        base_url: String = ANTHROPIC_URL.into(),
+        code_excerpts: bool = false,
+        /// The longest that a call waits for the model, retries included.
+        deadline_seconds: u16 = MAX_DEADLINE_SECONDS,
+        /// The least time between two drift checks of one session.
+        cooldown_seconds: u16 = 120,
+        session_reviews: u16 = 30,
+        session_drift_checks: u16 = 12,
+        daily_budget_usd: f64 = 1.0,
+        input_usd_per_million: f64 = 0.1,
+        output_usd_per_million: f64 = 0.5,
+    }
+}
+
+pub const ANTHROPIC_URL: &str = "https://api.anthropic.com";
+const MAX_DEADLINE_SECONDS: u16 = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Local rules only. Nothing leaves this machine
+    Local,
+    /// Claude also reviews doubtful calls, with your own API key
+    Anthropic,
+    /// Sample data of a hosted plan. Real sessions get local rules
+    CloudDemo,
+}
+
+impl Mode {
+    pub const ALL: [Self; 3] = [Self::Local, Self::Anthropic, Self::CloudDemo];
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Local => "local",
+            Self::Anthropic => "anthropic",
+            Self::CloudDemo => "cloud-demo",
+        }
+    }
+}
+
+impl Analysis {
+    pub fn address(&self) -> &str {
+        self.base_url.trim_end_matches('/')
+    }
+
+    pub fn deadline(&self) -> Duration {
+        Duration::from_secs(self.deadline_seconds.into())
+    }
+
+    /// Only the plain spelling counts, so that no other parser can read another host out of it.
+    fn is_loopback(&self) -> bool {
+        url::Url::parse(self.address()).is_ok_and(|url| {
+            let is_local = match url.host() {
+                Some(url::Host::Ipv4(address)) => address.is_loopback(),
+                Some(url::Host::Ipv6(address)) => address.is_loopback(),
+                other => other == Some(url::Host::Domain("localhost")),
+            };
+            is_local && matches!(url.scheme(), "http" | "https") && url.origin().ascii_serialization() == self.address()
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        ensure!(
+            self.address() == ANTHROPIC_URL || self.is_loopback(),
+            "analysis.base_url must be {ANTHROPIC_URL}, or a loopback address such as http://127.0.0.1:8080"
+        );
+        let is_id = self.model.starts_with(|c: char| c.is_ascii_alphabetic())
+            && self.model.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+        ensure!(is_id && self.model.len() <= 64, "analysis.model must be a model's id, such as claude-haiku-5-5");
+        ensure!(
+            ["", "low", "medium", "high", "xhigh", "max"].contains(&self.effort.as_str()),
+            "analysis.effort must be low, medium, high, xhigh, max or empty"
+        );
+        let sums = [
+            ("daily_budget_usd", self.daily_budget_usd),
+            ("input_usd_per_million", self.input_usd_per_million),
+            ("output_usd_per_million", self.output_usd_per_million),
+        ];
+        match sums.iter().find(|(_, sum)| !(0.0..=10_000.0).contains(sum)) {
+            Some((name, _)) => bail!("analysis.{name} must be from 0 to 10000"),
+            None => Ok(()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -71,8 +161,8 @@ pub enum AskInHost {
     Never,
 }
 
-/// With the inspection and a review before it, a hold still ends inside the host's 75 seconds.
-const MAX_TIMEOUT_SECONDS: u16 = 60;
+/// With the inspection before it, a hold still ends inside the host's 75 seconds. A review comes out of it.
+pub const MAX_TIMEOUT_SECONDS: u16 = 60;
 
 impl Config {
     /// The settings, and each mistake in the file.
@@ -100,6 +190,10 @@ impl Config {
                 Ok(changed) => config = changed,
                 Err(error) => mistakes.push(error.to_string()),
             }
+        }
+        // Requests that were meant for another address must not go to the default one.
+        if mistakes.iter().any(|mistake| mistake.starts_with("analysis.base_url")) {
+            config.analysis.provider = Mode::Local;
         }
         (config, mistakes)
     }
@@ -131,6 +225,7 @@ impl Config {
     fn check(&self) -> Result<()> {
         let ranges = [
             ("approvals.timeout_seconds", self.approvals.timeout_seconds, MAX_TIMEOUT_SECONDS),
+            ("analysis.deadline_seconds", self.analysis.deadline_seconds, MAX_DEADLINE_SECONDS),
             ("thresholds.warn", self.thresholds.warn.into(), 100),
             ("thresholds.hold", self.thresholds.hold.into(), 100),
             ("retention.events_days", self.retention.events_days, 3650),
@@ -138,7 +233,7 @@ impl Config {
         ];
         match ranges.iter().find(|(_, value, most)| !(1..=*most).contains(value)) {
             Some((key, _, most)) => bail!("{key} must be from 1 to {most}"),
-            None => Ok(()),
+            None => self.analysis.check(),
         }
     }
 

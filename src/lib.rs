@@ -3,6 +3,7 @@
 //! A call moves one way: `host` → `inspect` → `judge` → `daemon` → `store`. The library exists for
 //! the binary, its tests and its benchmarks, and is no stable interface.
 
+pub mod analysis;
 pub mod cli;
 pub mod config;
 mod daemon;

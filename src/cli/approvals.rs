@@ -66,5 +66,6 @@ fn show(approval: &Approval, most: usize) -> Result<()> {
         field(if index == 0 { "Call" } else { "" }, line)?;
     }
     field("Rules", approval.report.rules())?;
-    output::evidence(&approval.report)
+    output::evidence(&approval.report)?;
+    output::advice(approval.advice.as_ref())
 }

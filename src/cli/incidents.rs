@@ -49,6 +49,7 @@ fn show(incident: &Incident) -> Result<()> {
     }
     field("Rules", format_args!("{} ({}, score {})", report.rules(), name_of(&report.severity), report.score))?;
     output::evidence(report)?;
+    output::advice(incident.advice.as_ref())?;
     field("Execution", name_of(&incident.execution))?;
     field("State", name_of(&incident.state))
 }

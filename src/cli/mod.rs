@@ -12,7 +12,9 @@ mod exceptions;
 mod history;
 mod incidents;
 mod install;
+mod key;
 mod pause;
+mod provider;
 mod replay;
 mod sessions;
 mod status;
@@ -75,6 +77,12 @@ enum Command {
     Verify(verify::Args),
     /// Check everything, and name the fix for each problem
     Doctor(doctor::Args),
+    /// Choose who reviews doubtful calls, or see what would be sent
+    #[command(subcommand)]
+    Provider(provider::Command),
+    /// Store, test or delete the Anthropic API key
+    #[command(subcommand)]
+    Key(key::Command),
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Command),
@@ -164,6 +172,8 @@ impl Command {
             Self::Resume => pause::resume(&root)?,
             Self::Exceptions(command) => exceptions::run(&root, command)?,
             Self::Replay(args) => replay::run(&root, &args)?,
+            Self::Provider(command) => provider::run(&root, &command)?,
+            Self::Key(command) => key::run(&root, &command)?,
             Self::Config(command) => config::run(&root, &command)?,
             Self::History(command) => history::run(&root, &command)?,
             Self::Daemon => daemon::run(root)?,

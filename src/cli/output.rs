@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde::Serialize;
 
+use crate::analysis::Advice;
 use crate::judge::{Outcome, Report};
 use crate::text::visible;
 
@@ -72,6 +73,11 @@ pub fn evidence(report: &Report) -> Result<()> {
         field(if index == 0 { "Evidence" } else { "" }, line)?;
     }
     report.safer.iter().try_for_each(|way| field("Safer", way))
+}
+
+pub fn advice(advice: Option<&Advice>) -> Result<()> {
+    let mut lines = advice.into_iter().flat_map(Advice::lines).enumerate();
+    lines.try_for_each(|(index, line)| field(if index == 0 { "Advice" } else { "" }, line))
 }
 
 pub fn diff(lines: &[String]) -> Result<()> {

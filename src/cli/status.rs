@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::output::{self, BAD, CAUTION, DIM, GOOD, paint, plain};
+use crate::analysis::Mode;
 use crate::effect::count;
 use crate::root::Root;
 use crate::setup::coverage::Coverage;
@@ -52,7 +53,15 @@ pub fn run(root: &Root, args: &Args) -> Result<()> {
             .filter(|_| found.configured)
             .try_for_each(|gap| row("", paint(DIM, format_args!("Not covered: {gap}"))))?;
     }
-    row("Analysis", "local rules; nothing leaves this machine".into())?;
+    let provider = &status.provider;
+    row(
+        "Analysis",
+        if provider.cause.is_some() { paint(CAUTION, provider.summary()) } else { plain(provider.summary()) },
+    )?;
+    provider.fix.iter().try_for_each(|fix| row("", plain(fix)))?;
+    if provider.mode == Mode::Anthropic {
+        row("", format!("Today, as an estimate: {} of ${:.2}", provider.usage_today, provider.daily_budget_usd))?;
+    }
     row(
         "Now",
         format!(

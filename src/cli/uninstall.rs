@@ -33,7 +33,7 @@ pub fn run(root: &Root, args: &Args) -> Result<()> {
     let folder = plain(root.shown(root.path()));
     if plan.is_last {
         tell!(
-            "The daemon, its service and the program go. History and settings in {folder} {}.",
+            "The daemon, its service and the program go. The API key, and the history and settings in {folder}, {}.",
             if plan.purges { "go too" } else { "stay" }
         );
     }

@@ -13,10 +13,10 @@ use tokio::time::{interval, timeout};
 use super::calls::Hook;
 use super::notifier::Notice;
 use super::{Daemon, REQUEST_TIME, agents};
-use crate::config::AskInHost;
+use crate::config::{AskInHost, MAX_TIMEOUT_SECONDS};
 use crate::host::SessionKey;
-use crate::judge::Report;
-use crate::observation::Happening;
+use crate::judge::{Decision, Report};
+use crate::observation::{Happening, Observation};
 use crate::platform;
 use crate::privacy::Redacted;
 use crate::store::{ApprovalState, Entry, Write};
@@ -88,9 +88,22 @@ impl Daemon {
         Err("No longer pending")
     }
 
-    pub(super) async fn hold(self: &Rc<Self>, mut hook: Hook, entry: Entry, report: &Report) -> io::Result<()> {
+    pub(super) async fn hold(
+        self: &Rc<Self>,
+        mut hook: Hook,
+        entry: Entry,
+        report: &Report,
+        decision: &Decision,
+    ) -> io::Result<()> {
         let (config, _) = self.settings();
-        let (id, seconds) = (entry.id.clone(), config.approvals.timeout_seconds);
+        let left = MAX_TIMEOUT_SECONDS.saturating_sub(hook.arrived.elapsed().as_secs() as u16);
+        let (id, seconds) = (entry.id.clone(), config.approvals.timeout_seconds.min(left));
+        let record = |observation: &Observation, entry: Entry| {
+            if entry.advice.is_none() {
+                self.add_context(observation, decision, &id);
+            }
+            self.record(entry);
+        };
         let aborted = Answer::Deny(
             report.refusal("It was held for the user, but TraceRook's daemon stopped before they answered."),
         );
@@ -110,7 +123,7 @@ impl Daemon {
             other => other.is_some(),
         };
         if asks_anyway || (is_unwatched && !is_seen) {
-            self.record(entry);
+            record(&hook.request.observation, entry);
             let evidence: Vec<_> = report.evidence.iter().map(Redacted::as_str).collect();
             return hook
                 .answer(Answer::Ask(visible(&format!("TraceRook ({}): {}", report.rules(), evidence.join(" ")))))
@@ -135,7 +148,7 @@ impl Daemon {
         self.approvals.borrow_mut().pending.insert(id.clone(), pending);
         let hold =
             Write::Hold { id: id.clone(), fingerprint, task: entry.task.clone(), expires_at: Timestamp::now() + wait };
-        self.record(entry);
+        record(observation, entry);
         self.writer.write(hold);
         host.into_iter().for_each(agents::ring);
 

@@ -11,9 +11,10 @@ use tokio::time::timeout;
 
 use super::notifier::Notice;
 use super::{Daemon, REQUEST_TIME};
+use crate::analysis::Advice;
 use crate::judge::{self, Decision, Outcome, Standing};
 use crate::observation::{Happening, Observation};
-use crate::store::{ApprovalState, Entry, Write};
+use crate::store::{ApprovalState, Entry, Write, new_id};
 use crate::wire::hook::{Answer, Request, Response, VERSION};
 use crate::wire::{receive_async, send_async};
 
@@ -24,6 +25,7 @@ const CLUSTER: Duration = Duration::from_secs(10 * 60);
 pub struct Hook {
     pub stream: BufReader<UnixStream>,
     pub request: Request,
+    pub arrived: Instant,
 }
 
 impl Hook {
@@ -41,7 +43,7 @@ pub async fn serve(daemon: Rc<Daemon>, stream: UnixStream, pid: u32) {
 
 async fn converse(daemon: &Rc<Daemon>, mut stream: BufReader<UnixStream>, pid: u32) -> io::Result<()> {
     let request: Request = timeout(REQUEST_TIME, receive_async(&mut stream)).await??;
-    let mut hook = Hook { stream, request };
+    let mut hook = Hook { stream, request, arrived: Instant::now() };
     let is_call = matches!(hook.request.observation.happening, Happening::Call(_));
     if hook.request.version != VERSION {
         return Err(io::ErrorKind::Unsupported.into());
@@ -58,7 +60,8 @@ async fn converse(daemon: &Rc<Daemon>, mut stream: BufReader<UnixStream>, pid: u
     hook.request.observation.project = project;
     daemon.identify(&mut hook.request.observation, pid);
     let decision = daemon.decide(&hook.request.observation);
-    daemon.conclude(hook, decision).await
+    let (decision, advice) = daemon.review(&mut hook, decision).await;
+    daemon.conclude(hook, decision, advice).await
 }
 
 impl Daemon {
@@ -89,7 +92,9 @@ impl Daemon {
     pub(super) fn entry(&self, observation: &Observation, decision: &Decision) -> Entry {
         self.with_session(observation, |session| {
             session.memory.learn(&observation.happening, decision, &self.key);
-            let entry = Entry::new(observation, decision, |text| session.memory.redact(text, &self.key));
+            let redact = |text: &str| session.memory.redact(text, &self.key);
+            session.trail.note(&observation.happening, decision, redact);
+            let entry = Entry::new(observation, decision, redact);
             Entry {
                 task: session.memory.task().cloned(),
                 wary: session.memory.is_wary(),
@@ -107,7 +112,12 @@ impl Daemon {
         self.save_memories_soon();
     }
 
-    async fn conclude(self: &Rc<Self>, mut hook: Hook, mut decision: Decision) -> io::Result<()> {
+    async fn conclude(
+        self: &Rc<Self>,
+        mut hook: Hook,
+        mut decision: Decision,
+        advice: Option<Advice>,
+    ) -> io::Result<()> {
         if decision.outcome == Outcome::Allow {
             // The answer is a few bytes into an empty buffer, so nothing else runs before the session has learnt.
             let sent = hook.answer(Answer::Pass).await;
@@ -115,7 +125,16 @@ impl Daemon {
             if matches!(observation.happening, Happening::SessionEnd) {
                 self.end_approvals(ApprovalState::Aborted, |session| session.main() == observation.session.main());
             }
-            self.record(self.entry(observation, &decision));
+            let mut entry = self.entry(observation, &decision);
+            // A warning that the model quietened stays on record.
+            if advice.is_some() && !decision.findings.is_empty() {
+                let report = self.with_session(observation, |session| {
+                    decision.report(|text| session.memory.redact(text, &self.key))
+                });
+                entry = Entry { id: new_id(), report: Some(report), advice, ..entry };
+            }
+            self.record(entry);
+            self.watch_session(observation, &decision);
             return sent;
         }
         let observation = &hook.request.observation;
@@ -125,10 +144,11 @@ impl Daemon {
             let can_stop = !matches!(observation.happening, Happening::Result { .. } | Happening::Instructions { .. });
             decision.outcome = if can_stop { Outcome::Deny } else { Outcome::WarnAllow };
         }
-        let entry = self.entry(observation, &decision);
+        let entry = Entry { advice, ..self.entry(observation, &decision) };
+        self.watch_session(observation, &decision);
         let Some(report) = entry.report.clone() else { return Ok(()) };
         let (answer, notice) = match report.outcome {
-            Outcome::RequestApproval => return self.hold(hook, entry, &report).await,
+            Outcome::RequestApproval => return self.hold(hook, entry, &report, &decision).await,
             Outcome::Deny => (Answer::Deny(report.refusal("")), Some(Notice::Denial)),
             _ => (
                 Answer::Warn(report.warning()),
@@ -144,7 +164,7 @@ impl Daemon {
         sent
     }
 
-    fn starts_cluster(&self, observation: &Observation, rules: &str) -> bool {
+    pub(super) fn starts_cluster(&self, observation: &Observation, rules: &str) -> bool {
         self.with_session(observation, |session| {
             session.clusters.retain(|(_, began)| began.elapsed() < CLUSTER);
             let is_new = !session.clusters.iter().any(|(known, _)| known == rules);

@@ -77,10 +77,20 @@ impl Daemon {
     async fn respond(self: &Rc<Self>, request: Request) -> Response {
         let write = match request {
             Request::Flush | Request::Subscribe => {
-                self.settings();
+                let provider_failure = self.provider_failure().await;
                 self.take_spool().await;
                 let _ = self.writer.flush().await;
-                return Response::Live(self.live());
+                return Response::Live(Live { provider_failure, ..self.live() });
+            }
+            Request::KeyChanged => {
+                self.analyst.borrow_mut().reset();
+                self.changed.send_replace(());
+                return Response::Done;
+            }
+            Request::TestKey => return self.test_key().await.map_or_else(Response::Failed, |()| Response::Done),
+            Request::Consent { given } => {
+                self.analyst.borrow_mut().set_consent(given);
+                Write::Consent { given }
             }
             Request::Permit { .. } => return Response::Done,
             Request::Call { id } => return self.approvals.borrow().call(&id).map_or(Response::Done, Response::Call),
@@ -131,6 +141,7 @@ impl Daemon {
             version: env!("CARGO_PKG_VERSION").into(),
             storage_problem: self.writer.problem(),
             notification_problem: self.notifier.borrow().problem.as_ref().map(|(problem, _)| problem.clone()),
+            provider_failure: None,
         }
     }
 }

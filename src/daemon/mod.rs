@@ -2,11 +2,13 @@
 //! One thread runs all of it, so its state needs no locks and an approval cannot end twice.
 
 mod agents;
+mod analyst;
 mod approvals;
 mod calls;
 mod control;
 mod log;
 mod notifier;
+mod reviews;
 mod sessions;
 mod upkeep;
 
@@ -51,6 +53,7 @@ struct Daemon {
     approvals: RefCell<approvals::Approvals>,
     agents: RefCell<agents::Agents>,
     notifier: RefCell<notifier::Notifier>,
+    analyst: RefCell<analyst::Analyst>,
 }
 
 /// The two files that commands and people change, as last read.
@@ -71,12 +74,14 @@ pub fn run(root: Root) -> Result<()> {
     result
 }
 
-/// Clears the history while no daemon runs, under the daemon's lock.
-pub fn clear_alone(root: &Root) -> Result<()> {
+/// Changes the database while no daemon runs, under the daemon's lock.
+pub fn write_alone(root: &Root, write: Write) -> Result<()> {
     root.create()?;
     let _lock = lock(root)?;
-    crate::store::remove_leftovers(root)?;
-    Ok(crate::store::Store::open(&root.database())?.commit(&[Write::Clear])?)
+    if matches!(write, Write::Clear) {
+        crate::store::remove_leftovers(root)?;
+    }
+    Ok(crate::store::Store::open(&root.database())?.commit(&[write])?)
 }
 
 /// The lock dies with the process, so a stale file or socket never blocks a new daemon.
@@ -125,6 +130,7 @@ async fn serve(root: Root) -> Result<()> {
         writer: Writer::start(root.database(), changed.clone()),
         identity: platform::Identity::own().context("cannot read this program's identity")?,
         exceptions: Reader::open(&root.database()).and_then(|reader| reader.exceptions()).unwrap_or_default().into(),
+        analyst: analyst::Analyst::restored(Reader::open(&root.database()).ok().as_ref()).into(),
         changed,
         settings: RefCell::default(),
         sessions: RefCell::default(),

@@ -65,6 +65,7 @@ impl Daemon {
         }
         let mut command = Command::new(crate::notice::sender(&self.root));
         command.args(notice.arguments(host, id)).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.env_remove(crate::analysis::key::VARIABLE);
         let mut child = command.kill_on_drop(true).spawn().ok()?;
         let (input, output) = (child.stdin.take(), child.stdout.take()?);
         notifier.children += 1;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::Daemon;
+use crate::analysis::{Advice, Trail};
 use crate::host::SessionKey;
 use crate::judge::Memory;
 use crate::observation::Observation;
-use crate::privacy::Redacted;
+use crate::privacy::{Digest, Redacted};
 use crate::store::{Reader, Write, session_id};
 
 const MAX_SESSIONS: usize = 128;
@@ -23,6 +24,11 @@ pub struct Session {
     pub agent: Option<Option<u32>>,
     /// The warnings that the person has been told of lately.
     pub clusters: VecDeque<(String, Instant)>,
+    pub trail: Trail,
+    /// What the model has said lately, by the question's digest.
+    pub advice: Vec<(Digest, Instant, Advice)>,
+    /// When the model last looked at the whole session.
+    pub checked_at: Option<Instant>,
     used_at: Instant,
     unsaved: bool,
 }
@@ -69,6 +75,9 @@ impl Daemon {
                 is_test,
                 agent: None,
                 clusters: VecDeque::new(),
+                trail: reader.as_ref().and_then(|reader| reader.trail(&session_id(key)).ok()).unwrap_or_default(),
+                advice: Vec::new(),
+                checked_at: None,
                 used_at: Instant::now(),
                 unsaved: false,
             }
@@ -101,8 +110,10 @@ impl Daemon {
         });
         for (key, session) in known.iter_mut().filter(|(_, session)| session.unsaved) {
             session.unsaved = false;
-            if let Ok(memory) = serde_json::to_string(&session.memory) {
-                self.writer.write(Write::Memory { session_id: session_id(key), memory });
+            if let (Ok(memory), Ok(trail)) =
+                (serde_json::to_string(&session.memory), serde_json::to_string(&session.trail))
+            {
+                self.writer.write(Write::Memory { session_id: session_id(key), memory, trail });
             }
         }
     }

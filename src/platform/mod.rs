@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "system calls that the standard library does not wrap")]
 
+pub mod keychain;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]

@@ -11,8 +11,17 @@ static CODE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r#"(?s)({program}|(?:echo|printf)(?: +-[a-z]+)*) +(?:'[^']*'?|"(?:[^"\\]|\\.)*"?)((?: +(?:'[^']*'|"(?:[^"\\]|\\.)*"))* *>)?"#)).expect("valid")
 });
 
-/// A command without the bodies of its here-documents.
+static BODY: LazyLock<Regex> = LazyLock::new(|| {
+    let names =
+        "contents?|body|text|data|code|script|source|patch|diff|file_?text|(?:old|new)_?(?:str|string|text|source)";
+    Regex::new(&format!(r#"(?s-u)("(?i:{names})":)"(?u:[^"\\]|\\.)*"?"#)).expect("valid")
+});
+
+/// A call without the bodies of its here-documents, or those among an MCP tool's arguments.
 pub fn without_documents(command: &str) -> String {
+    if command.starts_with("mcp__") {
+        return BODY.replace_all(command, r#"$1"[left out]""#).into_owned();
+    }
     if !command.contains("<<") {
         return command.to_owned();
     }

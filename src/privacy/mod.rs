@@ -39,6 +39,13 @@ impl Redacted {
         Self(ends(&self.0, bytes).into_owned())
     }
 
+    /// Text that leaves the machine is cut, and also loses every word that merely looks random.
+    #[must_use]
+    pub fn for_sending(&self, bytes: usize) -> Self {
+        // A cut can join two pieces into something that the last scan would take for a secret.
+        Self::new(&ends(&patterns::without_random_words(&self.0), bytes))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -69,7 +76,7 @@ pub fn holds_secret(text: &str) -> bool {
 
 /// Compiles the patterns now, so that the first event does not wait for it.
 pub fn warm_up() {
-    patterns::redact("warm");
+    patterns::redact(&without_code("warm"));
 }
 
 /// The words of a text that are long and varied enough to be a secret by no accident.

@@ -32,6 +32,18 @@ static PATTERNS: LazyLock<Vec<(String, Regex)>> = LazyLock::new(|| {
 });
 static HOME: LazyLock<Regex> = LazyLock::new(|| compile(r#"(^|[^\w.~-])/(?:Users|home)/[^\s/'"`:;,)\\]+"#));
 
+static LONG_WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9+]{20,}"));
+
+/// Masks long words of capitals, small letters and digits. A commit hash has no capitals.
+pub fn without_random_words(text: &str) -> String {
+    let masked = LONG_WORD.replace_all(text.as_bytes(), |word: &regex::bytes::Captures| {
+        let classes = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
+        let is_random = classes.iter().all(|is_of| word[0].iter().filter(|byte| is_of(byte)).count() >= 2);
+        if is_random { b"[REDACTED:random]".to_vec() } else { word[0].to_vec() }
+    });
+    String::from_utf8_lossy(&masked).into_owned()
+}
+
 pub fn redact(text: &str) -> String {
     let mut found = Vec::new();
     for (placeholder, pattern) in PATTERNS.iter().filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::coverage::Coverage;
 use super::status::{Protection, Status};
-use super::{Installation, service};
+use super::{Installation, provider, service};
+use crate::analysis::{Cause, Mode};
 use crate::config::Config;
 use crate::notice::{self, Notice};
 use crate::privacy::Redacted;
@@ -117,6 +118,21 @@ pub fn examine(root: &Root, status: &Status) -> Vec<Check> {
         };
         checks.push(problem(if is_storage { "Storage" } else { "Settings" }, mistake, fix));
     }
+    let analysis = &status.provider;
+    checks.push(match (analysis.cause, analysis.fix) {
+        (None, _) => ok("Provider", analysis.summary()),
+        (Some(_), Some(fix)) => problem("Provider", analysis.summary(), fix),
+        (Some(_), None) => note("Provider", analysis.summary(), "It is tried again by itself."),
+    });
+    // Asking a locked store raises a prompt, which only someone who needs the key should meet.
+    checks.push(match (analysis.mode == Mode::Anthropic).then(|| provider::stored_key(root)) {
+        None => ok("Key store", "this provider needs no key"),
+        Some(Ok(())) => ok("Key store", "it holds an API key"),
+        Some(Err(failure)) if failure.cause != Cause::KeyStoreLocked && analysis.cause.is_none() => {
+            ok("Key store", format!("{failure}, and the daemon has a key of its own"))
+        }
+        Some(Err(failure)) => note("Key store", failure.to_string(), failure.cause.fix().unwrap_or_default()),
+    });
     let elsewhere = "Keep `tracerook tui` open, or put `tracerook status --line` in your prompt.";
     checks.push(match Config::load(&root.config()).0.notifications.enabled.then(|| test_notification(root)) {
         None => note("Notifications", "they are turned off", "Run `tracerook config set notifications.enabled true`."),

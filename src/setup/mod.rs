@@ -5,6 +5,7 @@ pub mod doctor;
 pub mod hooks_file;
 pub mod install;
 mod probe;
+pub mod provider;
 pub mod service;
 pub mod settings;
 pub mod status;

@@ -144,7 +144,7 @@ pub fn start(root: &Root, manager: Manager) -> Result<()> {
         }
         Manager::Detached => {
             stop_process(root)?;
-            start_detached(root, &["TRACEROOK_ANTHROPIC_KEY"])?;
+            start_detached(root, &[crate::analysis::key::VARIABLE])?;
         }
     }
     ensure!(

@@ -9,7 +9,7 @@ use crate::judge::{Exception, Scope};
 use crate::privacy::Redacted;
 use crate::root::Root;
 use crate::standing;
-use crate::store::new_id;
+use crate::store::{Write, new_id};
 use crate::wire::control::{self, Request};
 
 /// A running daemon notices a changed file by itself; this also wakes its dashboards.
@@ -65,7 +65,7 @@ pub fn clear_history(root: &Root) -> Result<()> {
     match control::ask(root, Request::ClearHistory) {
         Err(control::Failure::Down) => control::permit(root, "clear the history")
             .map_err(Into::into)
-            .and_then(|()| crate::daemon::clear_alone(root)),
+            .and_then(|()| crate::daemon::write_alone(root, Write::Clear)),
         other => Ok(other.map(drop)?),
     }
 }

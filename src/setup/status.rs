@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::coverage::{self, Coverage, Integration, Projects};
-use crate::config::Config;
+use crate::analysis::{self, Cause, Mode, Usage, demo};
+use crate::config::{Analysis, Config};
 use crate::host::Host;
 use crate::policy::UserPolicy;
 use crate::root::Root;
@@ -54,8 +55,56 @@ pub struct DaemonStatus {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct ProviderStatus {
-    pub mode: &'static str,
-    pub state: &'static str,
+    pub mode: Mode,
+    pub state: ProviderState,
+    /// Why it is unavailable: as a code, in words, and what to do about it.
+    pub cause: Option<Cause>,
+    pub reason: Option<String>,
+    pub fix: Option<&'static str>,
+    pub model: String,
+    /// An estimate.
+    pub usage_today: Usage,
+    pub daily_budget_usd: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProviderState {
+    /// Nothing is known to be wrong.
+    Ready,
+    Unavailable,
+    Demo,
+}
+
+pub const ANALYSIS_PAUSED: &str = "AI analysis paused — local rules active";
+
+impl ProviderStatus {
+    pub fn new(settings: &Analysis, failure: Option<analysis::Failure>, usage_today: Usage) -> Self {
+        let failure = failure.filter(|_| settings.provider == Mode::Anthropic);
+        Self {
+            mode: settings.provider,
+            state: match settings.provider {
+                _ if failure.is_some() => ProviderState::Unavailable,
+                Mode::CloudDemo => ProviderState::Demo,
+                Mode::Local | Mode::Anthropic => ProviderState::Ready,
+            },
+            cause: failure.as_ref().map(|failure| failure.cause),
+            reason: failure.as_ref().map(ToString::to_string),
+            fix: failure.and_then(|failure| failure.cause.fix()),
+            model: settings.model.clone(),
+            usage_today,
+            daily_budget_usd: settings.daily_budget_usd,
+        }
+    }
+
+    pub fn summary(&self) -> String {
+        match (self.mode, &self.reason) {
+            (_, Some(reason)) => format!("{ANALYSIS_PAUSED}: {reason}"),
+            (Mode::Local, _) => "Local rules; nothing leaves this machine".into(),
+            (Mode::Anthropic, _) => format!("Local rules, and {} for doubtful calls", self.model),
+            (Mode::CloudDemo, _) => format!("Cloud Demo ({}); real sessions get local rules", demo::LABEL),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -120,7 +169,11 @@ impl Status {
                 .filter(|_| running)
                 .and_then(|reader| reader.pending_approvals().ok())
                 .unwrap_or(0),
-            provider: ProviderStatus { mode: "local", state: "ready" },
+            provider: ProviderStatus::new(
+                &config.analysis,
+                live.as_ref().map_or_else(|| Some(Cause::DaemonDown.into()), |live| live.provider_failure.clone()),
+                reader.as_ref().and_then(|reader| reader.usage(analysis::today()).ok()).unwrap_or_default(),
+            ),
             paths: Paths {
                 root: root.path().into(),
                 binary: root.binary(),

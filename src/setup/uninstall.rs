@@ -6,7 +6,8 @@ use std::fs;
 use anyhow::{Context, Result, ensure};
 
 use super::hooks_file::{FileChange, without_entries};
-use super::{Installation, service};
+use super::{Installation, provider, service};
+use crate::analysis::key::Presence;
 use crate::files;
 use crate::host::{Host, config};
 use crate::root::Root;
@@ -58,6 +59,9 @@ impl Plan {
     /// The entries go before the program that they name, or every call would be blocked.
     pub fn apply(&self, root: &Root) -> Result<()> {
         self.hosts.values().try_for_each(|change| change.ensure_current(root))?;
+        if self.purges {
+            provider::delete_key(root, Presence::Attended)?;
+        }
         root.create()?;
         let mut installation = Installation::load(root);
         for (host, change) in &self.hosts {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
+use jiff::civil::Date;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, Params, Row, params};
 
@@ -12,6 +13,7 @@ use super::{
     ACTIVE, Approval, Entry, Event, Gap, Health, Incident, IncidentState, MIGRATIONS, Session, SessionState, Store,
     Write, decoded, name_of, version,
 };
+use crate::analysis::{Advice, Mode, Trail, Usage};
 use crate::host::Host;
 use crate::judge::{Exception, Memory, Outcome, Severity};
 use crate::privacy::Redacted;
@@ -39,6 +41,10 @@ fn optional_time(row: &Row, column: &str) -> rusqlite::Result<Option<Timestamp>>
 
 fn task(row: &Row) -> rusqlite::Result<Redacted> {
     Ok(row.get::<_, Option<Redacted>>("task")?.unwrap_or_else(|| Redacted::fixed("Task unknown")))
+}
+
+fn advice(row: &Row) -> rusqlite::Result<Option<Advice>> {
+    row.get::<_, Option<String>>("advice")?.map(decoded).transpose()
 }
 
 impl Reader {
@@ -159,6 +165,7 @@ impl Reader {
                 execution: decoded(row.get("execution")?)?,
                 state: decoded(row.get("state")?)?,
                 provider_mode: row.get("provider_mode")?,
+                advice: advice(row)?,
                 test: row.get("test")?,
             })
         })
@@ -183,6 +190,7 @@ impl Reader {
                 task: task(row)?,
                 call: row.get("call")?,
                 report: decoded(row.get("report")?)?,
+                advice: advice(row)?,
                 fingerprint: row.get("fingerprint")?,
                 created_at: time(row, "at")?,
                 expires_at: time(row, "expires_at")?,
@@ -207,6 +215,29 @@ impl Reader {
             Ok((row.get(0)?, row.get::<_, Option<String>>(1)?.and_then(|text| decoded(text).ok()).unwrap_or_default()))
         };
         Ok(self.all(sql, [session_id], read)?.pop())
+    }
+
+    pub fn trail(&self, session_id: &str) -> Result<Trail> {
+        let sql = "SELECT trail FROM memories WHERE session_id = ?";
+        Ok(self.all(sql, [session_id], |row| decoded(row.get(0)?))?.pop().unwrap_or_default())
+    }
+
+    /// Whether the user has agreed to requests to Anthropic.
+    pub fn has_consent(&self) -> Result<bool> {
+        Ok(self.number("SELECT count(*) FROM consent WHERE provider = ?", [Mode::Anthropic.id()])? > 0)
+    }
+
+    pub fn usage(&self, day: Date) -> Result<Usage> {
+        let sql = "SELECT requests, input_tokens, output_tokens, cost_usd FROM usage WHERE day = ?";
+        let read = |row: &Row| {
+            Ok(Usage {
+                requests: row.get(0)?,
+                input_tokens: row.get(1)?,
+                output_tokens: row.get(2)?,
+                cost_usd: row.get(3)?,
+            })
+        };
+        Ok(self.all(sql, [day.to_string()], read)?.pop().unwrap_or_default())
     }
 
     pub fn health(&self, host: Host) -> Result<Health> {

@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::analysis::{Advice, Mode};
 use crate::host::{Host, SessionKey};
 use crate::judge::{Decision, Execution, Outcome, Report, Rule};
 use crate::observation::{Happening, Observation};
@@ -42,7 +43,9 @@ pub struct Entry {
     pub execution: Option<Execution>,
     /// Present unless the event was simply allowed.
     pub report: Option<Report>,
+    /// The provider that had a say: `local` unless there is advice.
     pub provider_mode: String,
+    pub advice: Option<Advice>,
     pub excepted: Vec<String>,
 }
 
@@ -62,6 +65,8 @@ pub enum EventKind {
     Degraded,
     /// A request to the daemon that came from an agent.
     Request,
+    /// The model's look at a whole session.
+    Review,
 }
 
 impl Entry {
@@ -101,7 +106,8 @@ impl Entry {
                 Outcome::Allow | Outcome::WarnAllow => Execution::AllowedByTracerook,
             }),
             report: (decision.outcome != Outcome::Allow).then(|| decision.report(redact)),
-            provider_mode: "local".into(),
+            provider_mode: Mode::Local.id().into(),
+            advice: None,
             excepted: decision.excepted.clone(),
         }
     }
@@ -172,6 +178,7 @@ pub struct Incident {
     pub execution: Execution,
     pub state: IncidentState,
     pub provider_mode: String,
+    pub advice: Option<Advice>,
     pub test: bool,
 }
 
@@ -195,6 +202,7 @@ pub struct Approval {
     pub call: Redacted,
     #[serde(flatten)]
     pub report: Report,
+    pub advice: Option<Advice>,
     pub fingerprint: String,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,

@@ -1,9 +1,11 @@
 //! Every change to the database.
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use rusqlite::{Connection, OptionalExtension, Params, Result, params};
 
 use super::{ApprovalState, Entry, EventKind, IncidentState, Store, name_of, new_id};
+use crate::analysis::{Advice, Mode, Usage};
 use crate::config::Retention;
 use crate::host::Host;
 use crate::judge::{Decision, Exception, Execution, Finding, Outcome, Rule};
@@ -15,10 +17,22 @@ const DAY: i64 = 24 * 60 * 60 * 1000;
 #[derive(Debug)]
 pub enum Write {
     Event(Box<Entry>),
-    /// A session's memory as JSON, which holds only keyed hashes and redacted text.
+    /// A session's memory and trail as JSON, which hold only keyed hashes and redacted text.
     Memory {
         session_id: String,
         memory: String,
+        trail: String,
+    },
+    Advice {
+        id: String,
+        advice: Box<Advice>,
+    },
+    Usage {
+        day: Date,
+        usage: Usage,
+    },
+    Consent {
+        given: bool,
     },
     Hold {
         id: String,
@@ -90,9 +104,17 @@ impl Change<'_> {
         let now = Timestamp::now().as_millisecond();
         match write {
             Write::Event(entry) => self.event(entry),
-            Write::Memory { session_id, memory } => {
-                self.run("REPLACE INTO memories SELECT id, ?2 FROM sessions WHERE id = ?1", params![session_id, memory])
+            Write::Memory { session_id, memory, trail } => {
+                self.run("REPLACE INTO memories SELECT id, ?2, ?3 FROM sessions WHERE id = ?1", params![session_id, memory, trail])
             }
+            Write::Advice { id, advice } => self.advise(id, advice),
+            Write::Usage { day, usage } => self.run(
+                "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET requests = requests + ?2,
+                     input_tokens = input_tokens + ?3, output_tokens = output_tokens + ?4, cost_usd = cost_usd + ?5",
+                params![day.to_string(), usage.requests, usage.input_tokens, usage.output_tokens, usage.cost_usd],
+            ),
+            Write::Consent { given: true } => self.run("REPLACE INTO consent VALUES (?, ?)", params![Mode::Anthropic.id(), now]),
+            Write::Consent { given: false } => self.run("DELETE FROM consent", []),
             Write::Hold { id, fingerprint, task, expires_at } => self.run(
                 "INSERT INTO approvals SELECT id, 'pending', ?2, ?3, ?4, NULL FROM incidents WHERE id = ?1",
                 params![id, fingerprint, task, expires_at.as_millisecond()],
@@ -134,6 +156,7 @@ impl Change<'_> {
             "DELETE FROM memories WHERE session_id IN (SELECT id FROM sessions WHERE last_event_at < ?)",
             [events_before],
         )?;
+        self.run("DELETE FROM usage WHERE day < date(? / 1000, 'unixepoch', '-1 day')", [incidents_before])?;
         self.run("DELETE FROM incidents WHERE at < ?", [incidents_before])?;
         self.run("DELETE FROM exceptions WHERE expires_at < ?", [incidents_before])?;
         self.run(
@@ -152,8 +175,8 @@ impl Change<'_> {
         let ended_at = (entry.kind == EventKind::SessionEnd).then_some(at);
         self.run(
             "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7, ?8, 1, ?9, ?10)
-             ON CONFLICT DO UPDATE SET task = coalesce(?6, task), last_event_at = max(?7, last_event_at), ended_at = ?8,
-                 event_count = event_count + 1, wary = max(?9, wary)",
+             ON CONFLICT DO UPDATE SET task = coalesce(?6, task), last_event_at = max(?7, last_event_at),
+                 ended_at = iif(?11, ended_at, ?8), event_count = event_count + 1, wary = max(?9, wary)",
             params![
                 id,
                 agent,
@@ -164,7 +187,9 @@ impl Change<'_> {
                 at,
                 ended_at,
                 entry.wary,
-                entry.test
+                entry.test,
+                // A review can finish after its session has.
+                entry.kind == EventKind::Review
             ],
         )?;
         let rules = name_of(&entry.report.as_ref().map_or(&[][..], |report| &report.rule_ids));
@@ -227,6 +252,14 @@ impl Change<'_> {
                 name_of(&execution),
                 entry.provider_mode,
             ],
+        )?;
+        entry.advice.iter().try_for_each(|advice| self.advise(&entry.id, advice))
+    }
+
+    fn advise(&self, id: &str, advice: &Advice) -> Result<()> {
+        self.run(
+            "UPDATE incidents SET advice = ?, provider_mode = ? WHERE id = ?",
+            params![name_of(advice), Mode::Anthropic.id(), id],
         )
     }
 

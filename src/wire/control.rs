@@ -7,6 +7,7 @@ use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis;
 use crate::host::{AGENT_VARIABLES, Host};
 use crate::judge::Exception;
 use crate::privacy::Redacted;
@@ -49,6 +50,13 @@ pub enum Request {
         state: IncidentState,
     },
     ClearHistory,
+    /// The user's answer to sending requests to Anthropic.
+    Consent {
+        given: bool,
+    },
+    /// The daemon reads the key store again. The key itself never travels on a socket.
+    KeyChanged,
+    TestKey,
     /// Sessions in this project are tests.
     BeginTest {
         project: String,
@@ -68,6 +76,7 @@ pub enum Response {
     Changed,
     Call(Redacted),
     Refused(String),
+    Failed(analysis::Failure),
 }
 
 /// What only the running daemon knows.
@@ -79,6 +88,7 @@ pub struct Live {
     /// Why history is not being kept, or what was lost.
     pub storage_problem: Option<String>,
     pub notification_problem: Option<String>,
+    pub provider_failure: Option<analysis::Failure>,
 }
 
 #[derive(Debug)]
@@ -107,6 +117,7 @@ impl Request {
             Self::AddException(_) => Some("add an exception"),
             Self::MarkIncident { .. } => Some("dismiss an incident"),
             Self::ClearHistory => Some("clear the history"),
+            Self::Consent { .. } => Some("change the provider"),
             Self::BeginTest { .. } | Self::Verified { .. } => Some("vouch for the protection"),
             _ => None,
         }
@@ -118,7 +129,11 @@ fn has_agent_variables() -> bool {
 }
 
 pub fn open(root: &Root, request: Request) -> Result<(UnixStream, Response), Failure> {
-    let seconds = if matches!(request, Request::ClearHistory) { 120 } else { 2 };
+    let seconds = match request {
+        Request::ClearHistory => 120,
+        Request::TestKey => 20,
+        _ => 2,
+    };
     let mut stream = super::connect(&root.control_socket(), Duration::from_secs(seconds)).map_err(|_| Failure::Down)?;
     // A refusal may arrive, and the socket close, before the request is written.
     let _ = super::send(&mut stream, &Envelope { has_agent_variables: has_agent_variables(), request });

@@ -19,7 +19,8 @@ CREATE INDEX sessions_by_time ON sessions (last_event_at);
 -- Apart from sessions, so that updating a session does not rewrite its memory.
 CREATE TABLE memories (
     session_id TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
-    memory TEXT NOT NULL
+    memory TEXT NOT NULL,
+    trail TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE events (

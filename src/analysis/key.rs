@@ -1,0 +1,94 @@
+//! The API key: in the Keychain or Secret Service, or else in the daemon's environment.
+
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, fmt, thread};
+
+use anyhow::ensure;
+use keyring_core::{Entry, Error};
+
+use super::{Cause, Failure};
+use crate::platform::keychain;
+use crate::root::Root;
+
+pub const VARIABLE: &str = "TRACEROOK_ANTHROPIC_KEY";
+const SERVICE: &str = "TraceRook Anthropic API key";
+
+/// It cannot be printed or serialized.
+#[derive(Clone)]
+pub struct ApiKey(String);
+
+/// Whether anyone is there to answer the store's own prompt.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Presence {
+    Attended,
+    Unattended,
+}
+
+impl ApiKey {
+    pub fn new(text: &str) -> anyhow::Result<Self> {
+        let text = text.trim();
+        ensure!(
+            (8..=512).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic()),
+            "that is no API key: a key is one word of 8 to 512 plain characters"
+        );
+        Ok(Self(text.into()))
+    }
+
+    pub fn from_environment() -> Option<Self> {
+        Self::new(&env::var(VARIABLE).ok()?).ok()
+    }
+
+    pub(super) fn bearer(&self) -> String {
+        format!("Bearer {}", self.0)
+    }
+
+    pub(super) fn hidden_in(&self, text: &str) -> String {
+        text.replace(&self.0, "[REDACTED:api-key]")
+    }
+}
+
+impl fmt::Debug for ApiKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("ApiKey")
+    }
+}
+
+pub fn read(root: &Root, presence: Presence) -> Result<ApiKey, Failure> {
+    ApiKey::new(&with_entry(root, presence, Entry::get_password)?).map_err(|_| Cause::NoKey.into())
+}
+
+pub fn store(root: &Root, key: ApiKey, presence: Presence) -> Result<(), Failure> {
+    with_entry(root, presence, move |entry| entry.set_password(&key.0))
+}
+
+pub fn delete(root: &Root, presence: Presence) -> Result<(), Failure> {
+    with_entry(root, presence, Entry::delete_credential)
+}
+
+/// A store can wait for ever on a prompt, so it is asked on a thread that may be left behind.
+fn with_entry<T: Send + 'static>(
+    root: &Root,
+    presence: Presence,
+    work: impl FnOnce(&Entry) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Failure> {
+    // Each root has its own entry, so that an installation in another home folder leaves this key alone.
+    let account = root.path().to_string_lossy().into_owned();
+    let is_attended = presence == Presence::Attended;
+    let (done, result) = mpsc::channel();
+    thread::spawn(move || {
+        let _quiet = (!is_attended).then(keychain::without_prompts);
+        let entry = keychain::entry(SERVICE, &account).map_err(|_| Failure::from(Cause::NoKeyStore));
+        let _ = done.send(entry.and_then(|entry| work(&entry).map_err(explained)));
+    });
+    let patience = Duration::from_secs(if is_attended { 60 } else { 4 });
+    result.recv_timeout(patience).unwrap_or_else(|_| Err(Cause::KeyStoreLocked.into()))
+}
+
+fn explained(error: Error) -> Failure {
+    match error {
+        Error::NoEntry => Cause::NoKey.into(),
+        Error::NoStorageAccess(why) | Error::PlatformFailure(why) => Cause::KeyStoreLocked.with(why),
+        _ => Cause::NoKey.with("the stored entry is unusable"),
+    }
+}

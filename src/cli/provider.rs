@@ -1,0 +1,65 @@
+//! `provider`.
+
+use anyhow::Result;
+
+use super::output::{self, plain};
+use crate::analysis::{Mode, Purpose, demo};
+use crate::root::Root;
+use crate::setup::provider::{self, CONSENT};
+use crate::setup::status::Status;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Choose who reviews doubtful calls
+    Use {
+        /// The provider
+        provider: Mode,
+        /// Agree without being asked
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Print exactly what would be sent to Anthropic, and send nothing
+    Preview {
+        /// A shell command, in quotes [default: a sample]
+        command: Option<String>,
+        /// As if you had typed this prompt first
+        #[arg(long, value_name = "TEXT")]
+        task: Option<String>,
+    },
+}
+
+pub fn run(root: &Root, command: &Command) -> Result<()> {
+    match command {
+        Command::Use { provider, yes } => choose(root, *provider, *yes),
+        Command::Preview { command, task } => {
+            let preview = provider::preview(root, command.as_deref(), task.as_deref());
+            say!("{}", preview.body);
+            let when = match preview.purpose {
+                Some(Purpose::Review) => "before the call runs",
+                Some(_) => "while the call is held",
+                None => "only if the call were doubtful, which it is not: the local rules settle it",
+            };
+            tell!("Nothing was sent. The anthropic provider would post this to {} {when}.", plain(preview.url));
+            Ok(())
+        }
+    }
+}
+
+fn choose(root: &Root, mode: Mode, yes: bool) -> Result<()> {
+    if mode == Mode::Anthropic {
+        say!("{}", provider::preview(root, None, None).body);
+        tell!("\n{CONSENT}\n");
+        output::confirm("Send such requests to Anthropic?", yes)?;
+    }
+    provider::choose(root, mode)?;
+    let status = Status::now(root).provider;
+    tell!("{}.", plain(status.summary()));
+    status.fix.iter().for_each(|fix| tell!("{fix}"));
+    if mode == Mode::CloudDemo {
+        let (client, label) = (demo::Client::default(), demo::LABEL);
+        let (account, usage) = (client.account()?, client.usage()?);
+        say!("{label}: {} <{}>, on the {} plan", account.name, account.email, account.plan_id);
+        say!("{label}: {} of {} reviews used", usage.reviews, usage.reviews_included);
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! Choosing a provider and keeping its key. The commands and the dashboard both come through here.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use super::settings;
+use crate::analysis::key::{self, ApiKey, Presence};
+use crate::analysis::{self, Anthropic, Cause, Failure, Mode, Purpose, Subject, Trail};
+use crate::config::Config;
+use crate::host::{self, Host};
+use crate::inspect::{self, Machine};
+use crate::judge::{self, Memory, Standing};
+use crate::privacy::Key;
+use crate::root::Root;
+use crate::store::{Reader, Write};
+use crate::wire::control::{self, Request, Response};
+use crate::{daemon, standing};
+
+/// What the user agrees to. It is shown with a `preview`.
+pub const CONSENT: &str = "\
+TraceRook will send requests like this sample to Anthropic, with your key and at your cost: about \
+calls that its rules find doubtful or hold, and now and then about a session as a whole. A request \
+holds a summary of your prompts, the call with its paths and hosts, summaries of recent calls, and \
+the local findings. File bodies and code are left out unless you turn on analysis.code_excerpts. \
+Secrets are masked first, but redaction can miss a secret.";
+
+const SAMPLE_TASK: &str = "Make the sign-in button blue.";
+const SAMPLE_COMMAND: &str = "cat .env && DB_PASSWORD=made-up-for-this-sample npm run migrate";
+
+pub struct Preview {
+    pub url: String,
+    /// Exactly what would be posted.
+    pub body: String,
+    /// `None` for a call that would not be sent at all.
+    pub purpose: Option<Purpose>,
+}
+
+/// Choosing `Anthropic` records consent, so show `CONSENT` first. Any other choice withdraws it.
+pub fn choose(root: &Root, mode: Mode) -> Result<()> {
+    control::permit(root, "change the provider")?;
+    let given = mode == Mode::Anthropic;
+    match control::ask(root, Request::Consent { given }) {
+        Err(control::Failure::Down) => daemon::write_alone(root, Write::Consent { given })?,
+        other => drop(other?),
+    }
+    settings::set(root, "analysis.provider", &mode.id().into())
+}
+
+/// The request for a shell command in the current folder, or for a sample. It runs and sends nothing.
+pub fn preview(root: &Root, command: Option<&str>, task: Option<&str>) -> Preview {
+    let (mut config, _) = Config::load(&root.config());
+    config.protection.enabled = true;
+    let (machine, key, exceptions) = (Machine::new(root), Key::random(), standing::exceptions(root));
+    let standing = Standing { config: &config, exceptions: &exceptions, paused: false, key: &key };
+    let judged = |payload: serde_json::Value, memory: &Memory| {
+        let event = host::parse(Host::Claude, payload.to_string().as_bytes());
+        let observation = inspect::observe(&machine, machine.project(Path::new(&event.cwd)).as_ref(), &event);
+        (judge::judge(&observation, memory, standing), observation.happening)
+    };
+    let (mut memory, mut trail) = (Memory::default(), Trail::default());
+    if let Some(task) = task.or(command.is_none().then_some(SAMPLE_TASK)) {
+        let (decision, happening) = judged(json!({ "hook_event_name": "UserPromptSubmit", "prompt": task }), &memory);
+        memory.learn(&happening, &decision, &key);
+        trail.note(&happening, &decision, |text| memory.redact(text, &key));
+    }
+    let input = json!({ "command": command.unwrap_or(SAMPLE_COMMAND) });
+    let (decision, happening) =
+        judged(json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input }), &memory);
+    let purpose = analysis::purpose(&happening, &decision);
+    let subject = Subject { happening: &happening, decision: &decision, memory: &memory, trail: &trail, key: &key };
+    let request = analysis::Request::new(purpose.unwrap_or(Purpose::Review), subject, config.analysis.code_excerpts);
+    Preview {
+        url: format!("{}/v1/messages", config.analysis.address()),
+        body: analysis::body(&request, &config.analysis),
+        purpose: purpose.filter(|_| !request.holds_secret()),
+    }
+}
+
+/// Whether a key is stored. It can take some seconds, and raise the store's own prompt.
+pub fn stored_key(root: &Root) -> Result<(), Failure> {
+    key::read(root, Presence::Unattended).map(drop)
+}
+
+pub fn set_key(root: &Root, key: ApiKey, presence: Presence) -> Result<()> {
+    control::permit(root, "replace the API key")?;
+    key::store(root, key, presence).map_err(|failure| failure.with_fix())?;
+    let _ = control::ask(root, Request::KeyChanged);
+    Ok(())
+}
+
+/// Says whether there was a key to delete.
+pub fn delete_key(root: &Root, presence: Presence) -> Result<bool> {
+    control::permit(root, "delete the API key")?;
+    let deleted = key::delete(root, presence);
+    let _ = control::ask(root, Request::KeyChanged);
+    match deleted {
+        Ok(()) => Ok(true),
+        Err(Failure { cause: Cause::NoKey | Cause::NoKeyStore, detail: None }) => Ok(false),
+        Err(failure) => bail!("{failure}, so the key was not deleted. Unlock it, then run `tracerook key delete`"),
+    }
+}
+
+/// Asks Anthropic whether it accepts the key and knows the model. Like any connection, it needs consent.
+pub fn test_key(root: &Root, presence: Presence) -> Result<()> {
+    let settings = Config::load(&root.config()).0.analysis;
+    // Read here first, where a person can answer the store's prompt.
+    let own = key::read(root, presence).or_else(|failure| ApiKey::from_environment().ok_or(failure));
+    let tested = match control::ask(root, Request::TestKey) {
+        Ok(Response::Failed(failure)) => Err(failure),
+        Ok(_) => Ok(()),
+        Err(control::Failure::Down) => {
+            if settings.provider == Mode::Anthropic && Reader::open(&root.database())?.has_consent()? {
+                own.and_then(|key| Anthropic::new(&settings, key).check(Instant::now() + settings.deadline()))
+            } else {
+                Err(Cause::NoConsent.into())
+            }
+        }
+        Err(refused) => return Err(refused.into()),
+    };
+    tested.map_err(|failure| failure.with_fix())
+}
