@@ -58,11 +58,17 @@ _tracerook() {
             tracerook,install)
                 cmd="tracerook__subcmd__install"
                 ;;
+            tracerook,key)
+                cmd="tracerook__subcmd__key"
+                ;;
             tracerook,notify)
                 cmd="tracerook__subcmd__notify"
                 ;;
             tracerook,pause)
                 cmd="tracerook__subcmd__pause"
+                ;;
+            tracerook,provider)
+                cmd="tracerook__subcmd__provider"
                 ;;
             tracerook,replay)
                 cmd="tracerook__subcmd__replay"
@@ -172,11 +178,17 @@ _tracerook() {
             tracerook__subcmd__help,install)
                 cmd="tracerook__subcmd__help__subcmd__install"
                 ;;
+            tracerook__subcmd__help,key)
+                cmd="tracerook__subcmd__help__subcmd__key"
+                ;;
             tracerook__subcmd__help,notify)
                 cmd="tracerook__subcmd__help__subcmd__notify"
                 ;;
             tracerook__subcmd__help,pause)
                 cmd="tracerook__subcmd__help__subcmd__pause"
+                ;;
+            tracerook__subcmd__help,provider)
+                cmd="tracerook__subcmd__help__subcmd__provider"
                 ;;
             tracerook__subcmd__help,replay)
                 cmd="tracerook__subcmd__help__subcmd__replay"
@@ -217,6 +229,21 @@ _tracerook() {
             tracerook__subcmd__help__subcmd__history,clear)
                 cmd="tracerook__subcmd__help__subcmd__history__subcmd__clear"
                 ;;
+            tracerook__subcmd__help__subcmd__key,delete)
+                cmd="tracerook__subcmd__help__subcmd__key__subcmd__delete"
+                ;;
+            tracerook__subcmd__help__subcmd__key,set)
+                cmd="tracerook__subcmd__help__subcmd__key__subcmd__set"
+                ;;
+            tracerook__subcmd__help__subcmd__key,test)
+                cmd="tracerook__subcmd__help__subcmd__key__subcmd__test"
+                ;;
+            tracerook__subcmd__help__subcmd__provider,preview)
+                cmd="tracerook__subcmd__help__subcmd__provider__subcmd__preview"
+                ;;
+            tracerook__subcmd__help__subcmd__provider,use)
+                cmd="tracerook__subcmd__help__subcmd__provider__subcmd__use"
+                ;;
             tracerook__subcmd__history,clear)
                 cmd="tracerook__subcmd__history__subcmd__clear"
                 ;;
@@ -229,6 +256,48 @@ _tracerook() {
             tracerook__subcmd__history__subcmd__help,help)
                 cmd="tracerook__subcmd__history__subcmd__help__subcmd__help"
                 ;;
+            tracerook__subcmd__key,delete)
+                cmd="tracerook__subcmd__key__subcmd__delete"
+                ;;
+            tracerook__subcmd__key,help)
+                cmd="tracerook__subcmd__key__subcmd__help"
+                ;;
+            tracerook__subcmd__key,set)
+                cmd="tracerook__subcmd__key__subcmd__set"
+                ;;
+            tracerook__subcmd__key,test)
+                cmd="tracerook__subcmd__key__subcmd__test"
+                ;;
+            tracerook__subcmd__key__subcmd__help,delete)
+                cmd="tracerook__subcmd__key__subcmd__help__subcmd__delete"
+                ;;
+            tracerook__subcmd__key__subcmd__help,help)
+                cmd="tracerook__subcmd__key__subcmd__help__subcmd__help"
+                ;;
+            tracerook__subcmd__key__subcmd__help,set)
+                cmd="tracerook__subcmd__key__subcmd__help__subcmd__set"
+                ;;
+            tracerook__subcmd__key__subcmd__help,test)
+                cmd="tracerook__subcmd__key__subcmd__help__subcmd__test"
+                ;;
+            tracerook__subcmd__provider,help)
+                cmd="tracerook__subcmd__provider__subcmd__help"
+                ;;
+            tracerook__subcmd__provider,preview)
+                cmd="tracerook__subcmd__provider__subcmd__preview"
+                ;;
+            tracerook__subcmd__provider,use)
+                cmd="tracerook__subcmd__provider__subcmd__use"
+                ;;
+            tracerook__subcmd__provider__subcmd__help,help)
+                cmd="tracerook__subcmd__provider__subcmd__help__subcmd__help"
+                ;;
+            tracerook__subcmd__provider__subcmd__help,preview)
+                cmd="tracerook__subcmd__provider__subcmd__help__subcmd__preview"
+                ;;
+            tracerook__subcmd__provider__subcmd__help,use)
+                cmd="tracerook__subcmd__provider__subcmd__help__subcmd__use"
+                ;;
             *)
                 ;;
         esac
@@ -236,7 +305,7 @@ _tracerook() {
 
     case "${cmd}" in
         tracerook)
-            opts="-h -V --help --version install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor config history completions daemon hook notify help"
+            opts="-h -V --help --version install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -648,7 +717,7 @@ _tracerook() {
             return 0
             ;;
         tracerook__subcmd__help)
-            opts="install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor config history completions daemon hook notify help"
+            opts="install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -955,6 +1024,62 @@ _tracerook() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tracerook__subcmd__help__subcmd__key)
+            opts="set test delete"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__key__subcmd__delete)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__key__subcmd__set)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__key__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tracerook__subcmd__help__subcmd__notify)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -972,6 +1097,48 @@ _tracerook() {
         tracerook__subcmd__help__subcmd__pause)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__provider)
+            opts="use preview"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__provider__subcmd__preview)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__help__subcmd__provider__subcmd__use)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -1183,6 +1350,132 @@ _tracerook() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tracerook__subcmd__key)
+            opts="-h --help set test delete help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__delete)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__help)
+            opts="set test delete help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__help__subcmd__delete)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__help__subcmd__set)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__help__subcmd__test)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__set)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__key__subcmd__test)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tracerook__subcmd__notify)
             opts="-h --help claude codex"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1200,6 +1493,108 @@ _tracerook() {
         tracerook__subcmd__pause)
             opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider)
+            opts="-h --help use preview help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__help)
+            opts="use preview help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__help__subcmd__preview)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__help__subcmd__use)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__preview)
+            opts="-h --task --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --task)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__provider__subcmd__use)
+            opts="-y -h --yes --help local anthropic cloud-demo"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

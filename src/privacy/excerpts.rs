@@ -8,7 +8,10 @@ static OPENER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:^|[^<])<<-? *\\?['"]?([A-Za-z_][A-Za-z0-9_.-]*)"#).expect("valid"));
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
     let program = r"(?:python|pypy|node|deno|bun|tsx|ruby|perl|php|lua|osascript)[0-9.]*(?: +-[a-zA-Z=-]+)* +(?:-[a-zA-Z]*[ceEpr]|--eval|eval)";
-    Regex::new(&format!(r#"(?s)({program}|(?:echo|printf)(?: +-[a-z]+)*) +(?:'[^']*'?|"(?:[^"\\]|\\.)*"?)((?: +(?:'[^']*'|"(?:[^"\\]|\\.)*"))* *>)?"#)).expect("valid")
+    let word = r#"(?:\$?'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|[^\s'"\\;|&<>()])+"#;
+    let text = format!(r"(echo|printf)(?: +{word})+( *(?:>>? *[^&\s>]|\| *(?:sudo +)?tee\b))");
+    let edit = format!(r"(sed +-i)[^\s]*(?: +(?:''|-[Er]))*(?: +-e)? +{word}(?: +-e +{word})*");
+    Regex::new(&format!(r"(?s)\b(?:({program}) +{word}|{text}|{edit})|(<<<) *{word}")).expect("valid")
 });
 
 static BODY: LazyLock<Regex> = LazyLock::new(|| {
@@ -40,9 +43,33 @@ pub fn without_documents(command: &str) -> String {
 /// A command without here-documents, inline code, or text that it writes into a file.
 pub fn without_code(command: &str) -> String {
     let command = without_documents(command);
-    let replaced = CODE.replace_all(&command, |parts: &regex::Captures| match (&parts[1], parts.get(2)) {
-        (program, None) if program.starts_with("echo") || program.starts_with("printf") => parts[0].to_owned(),
-        (program, redirect) => format!("{program} [left out]{}", if redirect.is_some() { " >" } else { "" }),
+    let replaced = CODE.replace_all(&command, |parts: &regex::Captures| {
+        let mut kept = parts.iter().skip(1).flatten().map(|part| part.as_str());
+        format!("{} [left out]{}", kept.next().unwrap_or_default(), kept.next().unwrap_or_default())
     });
     replaced.into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_and_file_bodies_go_and_the_rest_stays() {
+        for (call, bare) in [
+            ("cat > a.txt <<'END'\nbody\nEND\nls", "cat > a.txt <<'END'\n[1 line left out]\nls"),
+            (r"python3 -c 'print('\''body'\'')' && ls", "python3 -c [left out] && ls"),
+            ("echo some body >> a.txt", "echo [left out] >> a.txt"),
+            ("printf '%s' \"body\" | sudo tee a.txt", "printf [left out] | sudo tee a.txt"),
+            ("sed -i '' -e 's/old/body/' a.txt", "sed -i [left out] a.txt"),
+            ("cat <<< 'body' > a.txt", "cat <<< [left out] > a.txt"),
+            (
+                r#"mcp__fs__write {"content":"a \"body\"","path":"a"}"#,
+                r#"mcp__fs__write {"content":"[left out]","path":"a"}"#,
+            ),
+            ("echo done >&2; sed -n 1,5p a.txt", "echo done >&2; sed -n 1,5p a.txt"),
+        ] {
+            assert_eq!(without_code(call), bare);
+        }
+    }
 }

@@ -32,6 +32,7 @@ static PATTERNS: LazyLock<Vec<(String, Regex)>> = LazyLock::new(|| {
 });
 static HOME: LazyLock<Regex> = LazyLock::new(|| compile(r#"(^|[^\w.~-])/(?:Users|home)/[^\s/'"`:;,)\\]+"#));
 
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| compile(r"\\[nrt]"));
 static LONG_WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9+]{20,}"));
 
 /// Masks long words of capitals, small letters and digits. A commit hash has no capitals.
@@ -46,8 +47,12 @@ pub fn without_random_words(text: &str) -> String {
 
 pub fn redact(text: &str) -> String {
     let mut found = Vec::new();
-    for (placeholder, pattern) in PATTERNS.iter().filter(|(_, pattern)| pattern.is_match(text.as_bytes())) {
-        let secrets = pattern.captures_iter(text.as_bytes()).filter_map(|groups| groups.iter().flatten().last());
+    // In JSON a token can follow the `n` of an escaped line break. The blanks keep every offset.
+    let unescaped = ESCAPE.replace_all(text.as_bytes(), &b" \n"[..]);
+    let views = [text.as_bytes()].into_iter().chain((*unescaped != *text.as_bytes()).then_some(&*unescaped));
+    let pairs = views.flat_map(|view| PATTERNS.iter().map(move |entry| (view, entry)));
+    for (view, (placeholder, pattern)) in pairs.filter(|(view, (_, pattern))| pattern.is_match(view)) {
+        let secrets = pattern.captures_iter(view).filter_map(|groups| groups.iter().flatten().last());
         found.extend(
             secrets
                 .filter(|secret| !secret.as_bytes().starts_with(b"[REDACTED:"))
@@ -85,6 +90,8 @@ mod tests {
             let redacted = redact(&text);
             assert!(!redacted.to_lowercase().contains("q7zx"), "{redacted}");
             assert_eq!(redact(&redacted), redacted);
+            let in_json = redact(&serde_json::json!({ "note": format!("first line\n{text}") }).to_string());
+            assert!(!in_json.to_lowercase().contains("q7zx"), "{in_json}");
         }
     }
 
@@ -99,6 +106,13 @@ mod tests {
         ] {
             assert_eq!(redact(command), command);
         }
+    }
+
+    #[test]
+    fn random_words_are_masked_and_commit_hashes_are_not() {
+        let hash = "3f786850e387550fdab836ed7e6dc881de23001b";
+        let masked = without_random_words(&format!("deploy {hash} Zq7Lm2Xw9Rt4Vb6Nc8Kd AbstractSingletonFactoryBean"));
+        assert_eq!(masked, format!("deploy {hash} [REDACTED:random] AbstractSingletonFactoryBean"));
     }
 
     #[test]

@@ -49,6 +49,7 @@ fn note(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -
 pub fn test_notification(root: &Root) -> Result<(), String> {
     let mut command = Command::new(notice::sender(root));
     command.args(Notice::Test.arguments(None, "")).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command.env_remove(crate::analysis::key::VARIABLE);
     let mut child = command.spawn().map_err(|error| error.to_string())?;
     let (output, (said, heard)) = (child.stdout.take(), std::sync::mpsc::channel());
     std::thread::spawn(move || {

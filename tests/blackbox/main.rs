@@ -1,5 +1,7 @@
 //! Tests of the binary from outside, each in a throwaway home folder with fake secrets.
 
+mod analysis;
+mod api;
 mod approvals;
 mod bad_input;
 mod cases;
@@ -9,6 +11,8 @@ mod hook;
 mod hosts;
 mod inspection;
 mod install;
+mod key;
+mod leaks;
 mod notifications;
 mod packaging;
 mod properties;

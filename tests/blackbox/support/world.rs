@@ -38,7 +38,9 @@ impl World {
         let folder = tempfile::Builder::new().prefix("tr").tempdir_in("/var/tmp").unwrap();
         let home = folder.path().canonicalize().unwrap().join(name);
         fs::create_dir_all(home.join("work/app")).unwrap();
-        let variables = vec![("PATH".into(), "/usr/local/bin:/usr/bin:/bin".into())];
+        // Without an address, a D-Bus client would find the developer's own desktop and key store.
+        let bus = ("DBUS_SESSION_BUS_ADDRESS".into(), format!("unix:path={}/bus", folder.path().display()));
+        let variables = vec![("PATH".into(), "/usr/local/bin:/usr/bin:/bin".into()), bus];
         Self { project: home.join("work/app"), home, folder, variables }
     }
 

@@ -1,0 +1,92 @@
+//! The API key in a real gnome-keyring, on a private D-Bus.
+
+#![cfg(target_os = "linux")]
+
+use crate::api::{Api, KEY};
+use crate::notifications::private_bus;
+use crate::support::{Running, World, eventually};
+
+/// With consent, and with no key in the environment.
+fn world(api: &Api) -> World {
+    let mut world = api.world();
+    world.variables.retain(|(_, value)| value != KEY);
+    world.run(&["provider", "use", "anthropic", "--yes"]).ok();
+    world
+}
+
+#[track_caller]
+fn becomes(world: &World, cause: Option<&str>) {
+    eventually("the provider's state", || {
+        (world.json(&["status"])["provider"]["cause"].as_str() == cause).then_some(())
+    });
+}
+
+fn keyring(world: &World) -> Running {
+    let mut command = world.command("gnome-keyring-daemon");
+    let keyring = Running(world.start(command.args(["--foreground", "--unlock", "--components=secrets"]), b"dummy"));
+    becomes_usable(world);
+    keyring
+}
+
+fn becomes_usable(world: &World) {
+    eventually("the key store", || {
+        (world.run_with(&["key", "set"], &format!("{KEY}\n")).code == Some(0)).then_some(())
+    });
+}
+
+#[test]
+fn without_a_key_store_the_state_is_clear_and_local_rules_go_on() {
+    let api = Api::start();
+    let world = world(&api);
+    assert_eq!(world.json(&["status"])["provider"]["cause"], "daemon_down");
+    let _daemon = world.daemon();
+    becomes(&world, Some("no_key_store"));
+    world.run_with(&["key", "set"], KEY).fails(1, "TRACEROOK_ANTHROPIC_KEY");
+    world.run_with(&["key", "set"], "two words here").fails(2, "no API key");
+    assert!(world.hook(&world.shell("cat .env")).ok().stdout.contains("TR-DOTENV-ACCESS"));
+    assert_eq!(api.connections(), 0);
+}
+
+#[test]
+#[ignore = "needs dbus-daemon and gnome-keyring"]
+fn desktop_key_is_stored_read_deleted_and_purged() {
+    let api = Api::start();
+    let mut world = world(&api);
+    let _bus = private_bus(&mut world);
+    let daemon = world.daemon();
+    becomes(&world, Some("no_key_store"));
+    let _keyring = keyring(&world);
+    becomes(&world, None);
+    world.run(&["key", "test"]).ok();
+    world.hook(&world.shell("cat .env")).ok();
+    assert_eq!(api.message(2)["purpose"], "review");
+    assert!(!world.everything_stored().contains(KEY));
+
+    assert!(world.run(&["key", "delete"]).ok().stderr.contains("is deleted"));
+    becomes(&world, Some("no_key"));
+    world.run_with(&["key", "set"], KEY).ok();
+    daemon.terminate();
+    world.run(&["key", "test"]).ok();
+    world.run(&["uninstall", "--purge", "--yes"]).ok();
+    assert!(world.run(&["key", "delete"]).ok().stderr.contains("No key is stored"));
+}
+
+#[test]
+#[ignore = "needs dbus-daemon and gnome-keyring"]
+fn desktop_key_store_that_is_locked_or_frozen_hangs_nothing() {
+    let api = Api::start();
+    let mut world = world(&api);
+    let _bus = private_bus(&mut world);
+    let keyring = keyring(&world);
+    let lock = "dbus-send --session --print-reply --dest=org.freedesktop.secrets /org/freedesktop/secrets \
+                org.freedesktop.Secret.Service.Lock array:objpath:/org/freedesktop/secrets/collection/login";
+    for trouble in [lock.to_owned(), format!("kill -STOP {}", keyring.0.id())] {
+        world.sh(&world.home, &trouble);
+        let _daemon = world.daemon();
+        assert!(world.hook(&world.shell("cat .env")).ok().stdout.contains("TR-DOTENV-ACCESS"));
+        becomes(&world, Some("key_store_locked"));
+        world.run(&["key", "test"]).fails(1, "locked");
+        world.run(&["key", "delete"]).fails(1, "not deleted");
+    }
+    assert_eq!(api.connections(), 0);
+}
