@@ -18,8 +18,9 @@ use crate::store::{Reader, Write, name_of};
 const AT_ONCE: usize = 3;
 /// Kept back from the deadline, for the hook to start and to answer.
 const MARGIN: Duration = Duration::from_millis(500);
+const KEY_RETRY: Duration = Duration::from_secs(15);
 /// Asking a locked store can raise a prompt, so it is not asked again soon.
-const KEY_RETRY: Duration = Duration::from_secs(5 * 60);
+const LOCKED_RETRY: Duration = Duration::from_secs(5 * 60);
 const KEY_WAIT: Duration = Duration::from_secs(1);
 /// After this many timeouts in a row, no call waits for the model for a while.
 const TIMEOUTS: u32 = 3;
@@ -39,7 +40,7 @@ pub struct Analyst {
     last: Last,
 }
 
-/// How the latest request went. It says nothing about other settings or another day.
+/// How the latest request went. It is forgotten when the settings or the day change.
 #[derive(Default)]
 struct Last {
     settings: Analysis,
@@ -99,7 +100,11 @@ impl Daemon {
     async fn api_key(self: &Rc<Self>, wait: Duration) -> Result<ApiKey, Failure> {
         let (mut lookup, began) = {
             let known = &mut self.analyst.borrow_mut().key;
-            known.take_if(|(lookup, began)| matches!(*lookup.borrow(), Some(Err(_))) && began.elapsed() > KEY_RETRY);
+            known.take_if(|(lookup, began)| match &*lookup.borrow() {
+                Some(Err(Failure { cause: Cause::KeyStoreLocked, .. })) => began.elapsed() > LOCKED_RETRY,
+                Some(Err(_)) => began.elapsed() > KEY_RETRY,
+                _ => false,
+            });
             known.get_or_insert_with(|| (self.look_up_key(), Instant::now())).clone()
         };
         let found = timeout_at((began + wait).into(), lookup.wait_for(Option::is_some)).await;

@@ -102,6 +102,7 @@ mod tests {
             "curl -H \"Authorization: Bearer $GITHUB_TOKEN\" https://api.github.com/user",
             "docker login --password-stdin ghcr.io && mkdir -p build",
             "export API_KEY=\"$(pass show api)\"",
+            "API_KEY= rm -r build # a single-pass clean",
             "npm install task-runner-with-a-long-name ./src/home/index.js",
         ] {
             assert_eq!(redact(command), command);

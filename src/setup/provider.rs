@@ -38,6 +38,15 @@ pub struct Preview {
     pub purpose: Option<Purpose>,
 }
 
+impl Preview {
+    /// What comes from the session, laid out for reading. The rest of the body is the same each time.
+    pub fn session_part(&self) -> String {
+        let parsed = |text: &str| text.parse::<serde_json::Value>().unwrap_or_default();
+        let message = parsed(parsed(&self.body)["messages"][0]["content"].as_str().unwrap_or_default());
+        crate::text::safe_json(&format!("{message:#}"))
+    }
+}
+
 /// Choosing `Anthropic` records consent, so show `CONSENT` first. Any other choice withdraws it.
 pub fn choose(root: &Root, mode: Mode) -> Result<()> {
     control::permit(root, "change the provider")?;

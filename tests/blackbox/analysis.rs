@@ -52,6 +52,7 @@ fn nothing_connects_without_consent_or_in_local_or_cloud_demo() {
     };
     assert_eq!(work("local")["mode"], "local");
     world.run(&["provider", "use", "anthropic"]).fails(2, "redaction can miss a secret");
+    world.run(&["provider", "use", "anthropic"]).fails(2, "DB_PASSWORD=[REDACTED:secret]");
     world.set("analysis.provider", "anthropic");
     assert_eq!(work("setting alone")["cause"], "no_consent");
     world.run(&["provider", "use", "anthropic", "--yes"]).ok();

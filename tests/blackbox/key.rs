@@ -21,17 +21,14 @@ fn becomes(world: &World, cause: Option<&str>) {
     });
 }
 
+/// Starts an unlocked keyring, and stores the key in it.
 fn keyring(world: &World) -> Running {
     let mut command = world.command("gnome-keyring-daemon");
     let keyring = Running(world.start(command.args(["--foreground", "--unlock", "--components=secrets"]), b"dummy"));
-    becomes_usable(world);
-    keyring
-}
-
-fn becomes_usable(world: &World) {
     eventually("the key store", || {
         (world.run_with(&["key", "set"], &format!("{KEY}\n")).code == Some(0)).then_some(())
     });
+    keyring
 }
 
 #[test]
