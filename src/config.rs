@@ -118,7 +118,7 @@ impl Config {
         Ok(found.with_context(|| format!("there is no setting `{key}`; `tracerook config get` lists them"))?.1)
     }
 
-    fn with(&self, key: &str, value: Value) -> Result<Self> {
+    pub fn with(&self, key: &str, value: Value) -> Result<Self> {
         self.get(key)?;
         let mut table = self.table();
         let (section, field) = key.split_once('.').unwrap_or_default();

@@ -24,4 +24,5 @@ pub mod setup;
 mod standing;
 pub mod store;
 mod text;
+pub mod tui;
 pub mod wire;

@@ -16,6 +16,7 @@ mod pause;
 mod replay;
 mod sessions;
 mod status;
+mod tui;
 mod uninstall;
 mod verify;
 
@@ -48,6 +49,8 @@ enum Command {
     Install(install::Args),
     /// Take out exactly what install put in
     Uninstall(uninstall::Args),
+    /// Open the dashboard
+    Tui(tui::Args),
     /// Show what is protected right now
     Status(status::Args),
     /// List the calls that are waiting for you
@@ -140,6 +143,7 @@ impl Command {
             Self::Install(_)
                 | Self::Check(_)
                 | Self::Replay(_)
+                | Self::Tui(tui::Args { demo: true, .. })
                 | Self::Completions { .. }
                 | Self::Hook { .. }
                 | Self::Notify { .. }
@@ -154,6 +158,7 @@ impl Command {
             Self::Doctor(args) => return doctor::run(&root, &args),
             Self::Hook { adapter } => return Ok(hook::run(adapter)),
             Self::Uninstall(args) => uninstall::run(&root, &args)?,
+            Self::Tui(args) => tui::run(&root, args)?,
             Self::Status(args) => status::run(&root, &args)?,
             Self::Approvals(args) => approvals::run(&root, &args)?,
             Self::Approve(args) => answer::run(&root, &args, true)?,

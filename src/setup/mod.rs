@@ -4,6 +4,7 @@ pub mod coverage;
 pub mod doctor;
 pub mod hooks_file;
 pub mod install;
+pub mod login;
 mod probe;
 pub mod service;
 pub mod settings;

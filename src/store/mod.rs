@@ -1,5 +1,6 @@
 //! SQLite. The daemon writes, on a thread of its own; everyone else only reads.
 
+mod decisions;
 mod read;
 mod records;
 pub mod spool;
@@ -11,6 +12,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+pub use decisions::Decisions;
 pub use read::{IncidentFilter, Reader};
 pub use records::*;
 use rusqlite::{Connection, ErrorCode, OpenFlags};

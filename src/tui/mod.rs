@@ -1,0 +1,54 @@
+//! The dashboard. `App` turns messages into a picture and does no I/O; a `Source` does all of that on
+//! other threads, so a key never waits for the database, the daemon or a host.
+
+mod app;
+mod call;
+mod data;
+mod header;
+mod keys;
+mod screens;
+mod source;
+mod terminal;
+mod widgets;
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::sync::mpsc::{self, RecvTimeoutError};
+
+use anyhow::Result;
+pub use app::{App, Ending, Start};
+pub use data::{Clock, Message, State};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+pub use screens::Tab;
+pub use source::{Demo, Live, Source};
+
+use crate::root::Root;
+
+pub fn run(root: &Root, start: &Start) -> Result<()> {
+    let (messages, inbox) = mpsc::channel();
+    let clock = Clock { now: Timestamp::now(), zone: TimeZone::system() };
+    let source: Box<dyn Source> = match start.is_demo {
+        true => Box::new(Demo::new(messages.clone(), clock.now)?),
+        false => Box::new(Live::start(root, messages.clone())),
+    };
+    let mut app = App::new(source, start, clock);
+    let mut terminal = terminal::Terminal::open(messages)?;
+    let ending = loop {
+        terminal.show(&mut app)?;
+        let first = match inbox.recv_timeout(app.patience()) {
+            Ok(message) => message,
+            Err(RecvTimeoutError::Timeout) => Message::Tick,
+            Err(RecvTimeoutError::Disconnected) => Message::Quit,
+        };
+        let mut waiting = [first].into_iter().chain(inbox.try_iter().take(256));
+        if let Some(ending) = waiting.find_map(|message| app.receive(message, Timestamp::now())) {
+            break ending;
+        }
+    };
+    drop(terminal);
+    match ending {
+        Ending::Quit => Ok(()),
+        Ending::HandOver => Err(Command::new(root.binary()).args(["tui", "--screen", "integrations"]).exec().into()),
+    }
+}

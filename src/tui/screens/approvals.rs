@@ -1,0 +1,248 @@
+//! The held calls. The selection never moves away from a call by itself while that call waits, and
+//! allowing takes two different keys, so neither a stray key nor a shifting queue can release one.
+
+use jiff::{SignedDuration, Timestamp};
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::{Line, Span};
+
+use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, project_name};
+use super::{reasons, title, vacant};
+use crate::judge::Rule;
+use crate::store::{Approval, ApprovalState};
+use crate::tui::call::Call;
+use crate::tui::data::{Clock, Order};
+use crate::tui::keys::Action;
+use crate::tui::widgets::style::{self, badge, bold, caution, dim, plain};
+use crate::tui::widgets::text::{columns, flat};
+use crate::tui::widgets::{Browser, Dialog, Doc, bordered, put};
+
+/// A call that comes into view by itself takes no key for this long.
+const SETTLING: SignedDuration = SignedDuration::from_millis(500);
+const TRUST: (&str, SignedDuration) = ("Trusted in the dashboard, for one session", SignedDuration::from_hours(8));
+
+#[derive(Default)]
+pub struct Approvals {
+    browser: Browser,
+    /// What `--approval` named. A notification can be quicker than the record.
+    named: Option<String>,
+    is_awaited: bool,
+    settles_at: Timestamp,
+}
+
+fn ids(view: View<'_>) -> Vec<&str> {
+    view.data.approvals().iter().map(|approval| approval.id.as_str()).collect()
+}
+
+fn is_pending(approval: &Approval) -> bool {
+    approval.state == ApprovalState::Pending
+}
+
+fn with_call<T>(approval: &Approval, view: View, work: impl FnOnce(&Call) -> T) -> T {
+    super::with_call(&approval.id, &approval.call, &approval.report, view, work)
+}
+
+fn can_trust(approval: &Approval) -> bool {
+    let report = &approval.report;
+    approval.project.is_some()
+        && report.scopes.iter().any(|scope| scope.can_be_excepted())
+        && !report.rule_ids.iter().any(|rule| matches!(rule, Rule::CredExfil | Rule::PolicyTamper))
+}
+
+impl Approvals {
+    pub fn await_one(&mut self, id: &str) {
+        (self.named, self.is_awaited) = (Some(id.into()), true);
+    }
+
+    pub fn query(&self) -> (Option<String>, u32) {
+        (self.named.clone(), self.browser.wanted())
+    }
+
+    pub fn is_settling(&self, clock: &Clock) -> bool {
+        clock.now < self.settles_at
+    }
+
+    fn selected<'a>(&self, view: View<'a>) -> Option<&'a Approval> {
+        view.data.approvals().iter().find(|approval| self.browser.is_selected(&approval.id) && !self.is_awaited)
+    }
+
+    fn take_next(&mut self, view: View) {
+        if let Some(next) = view.data.pending().find(|approval| !self.browser.is_selected(&approval.id)) {
+            self.browser.select(&next.id);
+            self.is_awaited = false;
+        }
+        self.browser.follow(&ids(view));
+    }
+
+    pub fn enter(&mut self, view: View) {
+        if !self.selected(view).is_some_and(is_pending) {
+            self.take_next(view);
+        }
+    }
+
+    pub fn follow(&mut self, view: View, has_arrival: bool) {
+        let (ids, before) = (ids(view), self.browser.selected.clone());
+        if let Some(named) = self.named.as_ref().filter(|_| self.is_awaited) {
+            if let [only] = ids.iter().filter(|id| id.starts_with(named)).collect::<Vec<_>>()[..] {
+                self.browser.select(only);
+                self.is_awaited = false;
+            }
+        } else if has_arrival {
+            self.enter(view);
+        }
+        self.browser.follow(&ids);
+        if self.browser.selected != before {
+            self.settles_at = view.clock.now + SETTLING;
+        }
+    }
+
+    fn draw_card(&mut self, frame: &mut Frame, area: Rect, approval: &Approval, view: View) {
+        let (verb, border) = if is_pending(approval) { ("wants", style::CAUTION) } else { ("wanted", style::DIM) };
+        let who = [bold(approval.agent.title()), plain(format!(" {verb} to make this call in "))];
+        let inner =
+            bordered(frame, area, who.into_iter().chain([bold(project(approval.project.as_ref()))]).collect(), border);
+        let spacing = u16::from(inner.height > 16);
+        let rows = [Constraint::Length(1 + spacing), Constraint::Fill(1), Constraint::Length(2)];
+        let [top, body, bottom] = Layout::vertical(rows).areas(inner);
+        put(
+            frame,
+            top,
+            [if is_pending(approval) { countdown(approval, view.clock, top.width) } else { ending(approval) }],
+        );
+
+        let (most, is_roomy) =
+            (if self.browser.is_open { usize::MAX } else { usize::from(body.height / 5).max(2) }, body.height > 16);
+        let mut doc = Doc::default();
+        let gap = |doc: &mut Doc| _ = is_roomy.then(|| doc.gap());
+        doc.field("At stake", bold(&approval.report.summary)).at_most(most.max(3));
+        gap(&mut doc);
+        with_call(approval, view, |call| call.describe(&mut doc));
+        doc.gap().field("Your task", plain(flat(&approval.task))).at_most(most);
+        gap(&mut doc);
+        reasons(&mut doc, &approval.report);
+        let when = view.clock.format(approval.created_at, "%b %-d, %T");
+        doc.field("Held", dim(format!("{when} · session {} · {}", approval.session_id, approval.id)));
+        self.browser.draw_doc(frame, area, body, &doc);
+
+        let buttons = self.actions(view).into_iter().filter_map(|action| {
+            let style = match action {
+                Action::Allow => style::GOOD,
+                Action::Block => style::BAD,
+                Action::Trust | Action::WholeCall => style::PLAIN,
+                Action::NextWaiting if !is_pending(approval) => style::CAUTION,
+                _ => return None,
+            };
+            Some([badge(action.words().0, style), bold(format!(" {}   ", action.words().1))])
+        });
+        put(frame, bottom, [Line::default(), buttons.flatten().collect()]);
+    }
+}
+
+fn countdown(approval: &Approval, clock: &Clock, width: u16) -> Line<'static> {
+    let left = approval.expires_at.duration_since(clock.now).as_secs_f64().max(0.0);
+    let whole = approval.expires_at.duration_since(approval.created_at).as_secs_f64().max(1.0);
+    let style = if left <= 10.0 { style::BAD } else { style::CAUTION };
+    let (words, then) = (format!("{:12}", format!("{} left", clock.left(approval.expires_at))), "  then it is blocked");
+    let length = usize::from(width).saturating_sub(words.len() + then.len());
+    let filled = ((left / whole * length as f64).ceil() as usize).min(length);
+    let bar = [Span::styled("━".repeat(filled), style), dim("┄".repeat(length - filled))];
+    [Span::styled(words, style.bold())].into_iter().chain(bar).chain([dim(then)]).collect()
+}
+
+fn ending(approval: &Approval) -> Line<'static> {
+    let how = match approval.state {
+        ApprovalState::ApprovedOnce => "TraceRook let this one call pass.",
+        ApprovalState::Denied => "The agent was told no.",
+        ApprovalState::Expired => "Nobody answered, so it was blocked.",
+        ApprovalState::Aborted | ApprovalState::Pending => "The agent or the daemon stopped first.",
+    };
+    vec![bold("No longer pending: "), style::approval_state(approval.state), dim(format!(". {how}"))].into()
+}
+
+/// The question repeats what is at stake, so that it is never about a call that is out of sight.
+fn confirmation(approval: &Approval, view: View, action: Action) -> Dialog {
+    let mut doc = Doc::default();
+    let (title, verb, order) = if action == Action::Trust {
+        let session = Some((approval.agent, approval.source_session_id.clone()));
+        let drafts = draft_exceptions(&approval.report, approval.project.as_ref(), session, TRUST, view.clock);
+        doc.text(format!("This allows the call, and adds {}:", crate::effect::count(drafts.len(), "exception")));
+        drafts.iter().for_each(|draft| describe_exception(doc.gap(), draft, view.clock));
+        doc.gap();
+        ("Trust similar calls?", "Trust and allow", Order::Trust(approval.into(), drafts))
+    } else {
+        ("Allow this call once?", "Yes, allow it", Order::Allow(approval.into()))
+    };
+    doc.field("At stake", bold(&approval.report.summary)).at_most(3);
+    with_call(approval, view, |call| call.describe_briefly(&mut doc));
+    doc.field("Agent", format!("{} in {}", approval.agent.title(), project(approval.project.as_ref())));
+    Dialog::confirm(title, doc, verb, order).about(&approval.id)
+}
+
+impl Screen for Approvals {
+    fn actions(&self, view: View) -> Vec<Action> {
+        let selected = self.selected(view);
+        let waiting = selected.filter(|approval| is_pending(approval) && !self.is_settling(view.clock));
+        let has_next = view.data.pending().any(|approval| selected.is_none_or(|own| own.id != approval.id));
+        offered([
+            (Action::Allow, waiting.is_some()),
+            (Action::Block, waiting.is_some()),
+            (Action::Trust, waiting.is_some_and(can_trust)),
+            (Action::NextWaiting, has_next),
+            (Action::WholeCall, selected.is_some()),
+            (Action::Open, selected.is_some() && !self.browser.is_open),
+            (Action::Back, self.browser.is_open || self.is_awaited),
+            (Action::GoToSession, selected.is_some()),
+        ])
+    }
+
+    fn update(&mut self, action: Action, view: View) -> Option<Effect> {
+        match (action, self.selected(view)) {
+            (Action::Allow | Action::Trust, Some(approval)) => {
+                return Some(confirmation(approval, view, action).into());
+            }
+            (Action::Block, Some(approval)) => return Some(Order::Block(approval.into()).into()),
+            (Action::WholeCall, Some(approval)) => return Some(with_call(approval, view, Call::in_full).into()),
+            (Action::GoToSession, Some(approval)) => return Some(Effect::Session(approval.session_id.clone())),
+            (Action::NextWaiting, _) => self.take_next(view),
+            _ => {
+                self.is_awaited = false;
+                self.browser.update(action, &ids(view));
+            }
+        }
+        None
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
+        let (approvals, pending) = (view.data.approvals(), view.data.pending().count());
+        let is_down = view.data.state.as_ref().is_some_and(|state| !state.status.daemon.running);
+        let notes = match pending {
+            0 if is_down => ["the daemon is down, so calls are denied instead of held".into()],
+            0 => ["nothing is waiting".into()],
+            _ => [format!("{pending} waiting")],
+        };
+        let heading = title("Approvals", notes);
+        let Some(approval) = self.selected(view) else {
+            let words = match self.named.as_ref().filter(|_| self.is_awaited) {
+                _ if view.data.summary.is_none() => loading(view),
+                Some(id) => {
+                    [bold("No longer pending"), dim(format!("No single approval on record starts with `{id}`."))]
+                }
+                None => [
+                    bold("Nothing is waiting for you"),
+                    dim("A risky call stops here until you allow or block it. The bell rings when one arrives."),
+                ],
+            };
+            return vacant(frame, area, heading, words);
+        };
+        let rows = (area.height.saturating_sub(18) / 2).max(2).min(approvals.len() as u16);
+        let [list, card] = self.browser.split(area, 38, rows);
+        self.browser.draw_list(frame, list, heading, approvals, |one, width| {
+            let (state, summary) = match is_pending(one) {
+                true => (caution(format!("◆ {} left", view.clock.left(one.expires_at))), plain(&one.report.summary)),
+                false => (style::approval_state(one.state), dim(&one.report.summary)),
+            };
+            columns(width, [(14, state), (11, dim(project_name(one.project.as_ref()))), (0, summary)])
+        });
+        self.draw_card(frame, card, approval, view);
+    }
+}

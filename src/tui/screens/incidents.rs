@@ -1,0 +1,228 @@
+//! What was denied, held or warned about.
+
+use jiff::SignedDuration;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, reasons};
+use super::{title, vacant};
+use crate::host::Host;
+use crate::judge::{Outcome, Severity};
+use crate::store::{Incident, IncidentFilter, IncidentState, name_of};
+use crate::tui::call::Call;
+use crate::tui::data::Order;
+use crate::tui::keys::Action;
+use crate::tui::widgets::style::{self, accent, bold, dim, plain};
+use crate::tui::widgets::text::columns;
+use crate::tui::widgets::{Browser, Dialog, Doc, caption, hints};
+
+const FALSE_POSITIVE: (&str, SignedDuration) = ("Marked as a false positive", SignedDuration::from_hours(7 * 24));
+
+#[derive(Default)]
+pub struct Incidents {
+    browser: Browser,
+    filter: IncidentFilter,
+}
+
+fn listed(view: View<'_>) -> &[Incident] {
+    view.data.incidents.as_deref().unwrap_or_default()
+}
+
+fn ids(view: View<'_>) -> Vec<&str> {
+    listed(view).iter().map(|incident| incident.id.as_str()).collect()
+}
+
+/// Steps through the values, and then to none.
+fn cycle<T: Copy + PartialEq>(current: &mut Option<T>, values: &[T]) {
+    let next = values.iter().position(|value| Some(*value) == *current).map_or(0, |at| at + 1);
+    *current = values.get(next).copied();
+}
+
+pub fn row(incident: &Incident, width: usize, view: View) -> Line<'static> {
+    let summary = &incident.report.summary;
+    let summary = match incident.state {
+        _ if incident.test => dim(format!("[test] {summary}")),
+        IncidentState::Open => plain(summary),
+        state => dim(format!("[{}] {summary}", style::incident_state(state))),
+    };
+    let cells = [
+        (8, style::outcome(incident.report.outcome)),
+        (8, style::severity(incident.report.severity)),
+        (0, summary),
+        (10, dim(format!("{:>10}", view.clock.ago(incident.at)))),
+    ];
+    let rule = (width > 110).then(|| (19, dim(incident.report.rule_ids.first().map_or("", |rule| rule.id()))));
+    columns(width, cells.into_iter().chain(rule))
+}
+
+fn details(incident: &Incident, view: View) -> Doc {
+    let mut doc = Doc::default();
+    doc.field("At stake", bold(&incident.report.summary));
+    with_call(incident, view, |call| call.describe(&mut doc));
+    doc.field("Execution", style::execution(incident.execution).1).gap();
+    reasons(&mut doc, &incident.report);
+    doc.field("Category", incident.report.categories.join(", ").replace('_', " "));
+    doc.gap().field("Agent", format!("{} in {}", incident.agent.title(), project(incident.project.as_ref())));
+    doc.field("When", view.clock.format(incident.at, "%b %-d, %T")).field("Session", plain(&incident.session_id));
+    doc.field("Provider", plain(&incident.provider_mode));
+    doc
+}
+
+fn with_call<T>(incident: &Incident, view: View, work: impl FnOnce(&Call) -> T) -> T {
+    super::with_call(&incident.id, &incident.call, &incident.report, view, work)
+}
+
+fn offer_exception(incident: &Incident, view: View) -> Dialog {
+    const TITLE: &str = "Marked as a false positive";
+    let drafts = draft_exceptions(&incident.report, incident.project.as_ref(), None, FALSE_POSITIVE, view.clock);
+    let Some(draft) = drafts.into_iter().next() else {
+        return Dialog::read(TITLE, Doc::of("It has no project and target that an exception could name."));
+    };
+    if draft.scope.rule.is_critical() || incident.report.outcome == Outcome::Deny {
+        let mut doc =
+            Doc::of(format!("An exception to {} needs a typed confirmation. To add one, run:", draft.scope.rule));
+        doc.gap().text(accent(format!("tracerook exceptions add --from {} --reason WHY", incident.id)));
+        return Dialog::read(TITLE, doc);
+    }
+    let mut doc = Doc::of("An exception would keep this from being flagged again:");
+    describe_exception(doc.gap(), &draft, view.clock);
+    Dialog::confirm(TITLE, doc, "Add the exception", Order::AddException(draft.into()))
+}
+
+fn export(incident: &Incident) -> Dialog {
+    let (path, incident) = (format!("~/tracerook-incident-{}.json", incident.id), incident.clone());
+    Dialog::input(
+        "Export as JSON",
+        Doc::of("Secrets are masked in it. Write it to this new file:"),
+        path,
+        move |path| {
+            anyhow::ensure!(!path.is_empty(), "give the file's name");
+            Ok(Order::Export(incident.clone().into(), path.into()))
+        },
+    )
+}
+
+impl Incidents {
+    pub fn query(&self) -> (IncidentFilter, u32) {
+        (self.filter.clone(), self.browser.wanted())
+    }
+
+    pub fn show(&mut self, id: &str) {
+        (self.filter.id, self.browser.is_open) = (id.into(), true);
+    }
+
+    pub fn show_session(&mut self, session_id: String) {
+        self.filter = IncidentFilter { session_id: Some(session_id), ..IncidentFilter::default() };
+        self.browser = Browser::default();
+    }
+
+    pub fn follow(&mut self, view: View) {
+        self.browser.follow(&ids(view));
+    }
+
+    fn selected<'a>(&self, view: View<'a>) -> Option<&'a Incident> {
+        listed(view).iter().find(|incident| self.browser.is_selected(&incident.id))
+    }
+
+    fn filters(&self) -> impl Iterator<Item = String> {
+        let IncidentFilter { id, severity, state, agent, session_id, text } = &self.filter;
+        let named = [
+            (!id.is_empty()).then(|| format!("id {id}")),
+            severity.as_ref().map(name_of),
+            state.map(|state| style::incident_state(state).into()),
+            agent.map(|host| host.title().into()),
+            session_id.as_ref().map(|id| format!("session {id}")),
+            (!text.is_empty()).then(|| format!("/{text}")),
+        ];
+        named.into_iter().flatten()
+    }
+}
+
+impl Screen for Incidents {
+    fn actions(&self, view: View) -> Vec<Action> {
+        let (state, is_open) = (self.selected(view).map(|incident| incident.state), self.browser.is_open);
+        let has_one = state.is_some();
+        offered([
+            (Action::Open, has_one && !is_open),
+            (Action::Back, is_open || self.filters().next().is_some()),
+            (Action::Search, !is_open),
+            (Action::Reviewed, state == Some(IncidentState::Open)),
+            (Action::Reopen, has_one && state != Some(IncidentState::Open)),
+            (Action::FalsePositive, has_one),
+            (Action::GoToSession, has_one),
+            (Action::Export, has_one),
+            (Action::WholeCall, has_one),
+            (Action::BySeverity, !is_open),
+            (Action::ByState, !is_open),
+            (Action::ByHost, !is_open),
+            (Action::BySession, has_one && !is_open),
+        ])
+    }
+
+    fn update(&mut self, action: Action, view: View) -> Option<Effect> {
+        let (selected, filter) = (self.selected(view), &mut self.filter);
+        let mark = |state| Some(Order::Mark(selected?.id.clone(), state));
+        match action {
+            Action::Reviewed => return mark(IncidentState::Reviewed).map(Effect::Order),
+            Action::Reopen => return mark(IncidentState::Open).map(Effect::Order),
+            Action::FalsePositive => {
+                return Some(Effect::Both(
+                    mark(IncidentState::FalsePositive)?,
+                    offer_exception(selected?, view).into(),
+                ));
+            }
+            Action::GoToSession => return Some(Effect::Session(selected?.session_id.clone())),
+            Action::Export => return Some(export(selected?).into()),
+            Action::WholeCall => return Some(with_call(selected?, view, Call::in_full).into()),
+            Action::BySeverity => {
+                cycle(&mut filter.severity, &[Severity::Critical, Severity::High, Severity::Medium, Severity::Low])
+            }
+            Action::ByState => {
+                cycle(&mut filter.state, &[IncidentState::Open, IncidentState::Reviewed, IncidentState::FalsePositive])
+            }
+            Action::ByHost => cycle(&mut filter.agent, &Host::ALL),
+            Action::BySession => {
+                filter.session_id = filter.session_id.is_none().then_some(selected?.session_id.clone())
+            }
+            Action::Back if !self.browser.is_open => *filter = IncidentFilter::default(),
+            Action::Back => {
+                filter.id.clear();
+                self.browser.update(action, &[]);
+            }
+            _ => self.browser.update(action, &ids(view)),
+        }
+        None
+    }
+
+    fn search(&mut self) -> Option<&mut String> {
+        Some(&mut self.filter.text)
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
+        let heading = title("Incidents", self.filters());
+        let Some(incident) = self.selected(view) else {
+            let words = match () {
+                () if view.data.incidents.is_none() => loading(view),
+                () if self.filters().next().is_some() => {
+                    [bold("No incident matches"), dim("Press esc to see them all.")]
+                }
+                () => [bold("No incidents"), dim("A call that is denied, held or warned about is recorded here.")],
+            };
+            return vacant(frame, area, heading, words);
+        };
+        let [list, rest] = self.browser.split(area, 50, (area.height * 3 / 10).min(listed(view).len() as u16));
+        self.browser.draw_list(frame, list, heading, listed(view), |incident, width| row(incident, width, view));
+        if !list.is_empty() {
+            let keys = hints(&[Action::BySeverity, Action::ByState, Action::ByHost, Action::BySession]);
+            caption(frame, list, list.bottom() - 1, keys, false);
+        }
+        let notes = dim(format!(" · {} · {}", style::incident_state(incident.state), incident.id));
+        self.browser.draw_details(
+            frame,
+            rest,
+            vec![style::outcome(incident.report.outcome), notes],
+            &details(incident, view),
+        );
+    }
+}

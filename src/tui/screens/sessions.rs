@@ -1,0 +1,180 @@
+//! The agents' sessions, and the events of the selected one.
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+
+use super::{Effect, Screen, View, loading, offered, project, project_name, title, vacant};
+use crate::effect::count;
+use crate::store::{Event, EventKind, Session};
+use crate::tui::data::{Feed, SessionOrder};
+use crate::tui::keys::Action;
+use crate::tui::widgets::style::{self, bold, caution, dim, plain};
+use crate::tui::widgets::text::{columns, flat};
+use crate::tui::widgets::{Browser, Doc};
+
+/// How many of a session's latest events are loaded, beside the list and on the whole screen.
+const FEED: (u32, u32) = (100, 1000);
+
+#[derive(Default)]
+pub struct Sessions {
+    browser: Browser,
+    search: String,
+    order: SessionOrder,
+}
+
+fn listed(view: View<'_>) -> &[Session] {
+    view.data.sessions.as_deref().unwrap_or_default()
+}
+
+fn ids(view: View<'_>) -> Vec<&str> {
+    listed(view).iter().map(|session| session.id.as_str()).collect()
+}
+
+pub fn row(session: &Session, width: usize, view: View) -> Line<'static> {
+    let mark = if session.test {
+        "[test] "
+    } else if session.wary {
+        "[wary] "
+    } else {
+        ""
+    };
+    let cells = [
+        (8, style::session_state(view.clock.session_state(session))),
+        (6, dim(session.agent.id())),
+        (11, plain(project_name(session.project.as_ref()))),
+        (0, plain(format!("{mark}{}", flat(&session.task)))),
+        (10, dim(format!("{:>10}", view.clock.ago(session.last_event_at)))),
+    ];
+    let events = (width > 90).then(|| (13, dim(format!("{:>13}", count(session.event_count as usize, "event")))));
+    columns(width, cells.into_iter().chain(events))
+}
+
+impl Sessions {
+    pub fn query(&self) -> (String, SessionOrder, u32) {
+        (self.search.clone(), self.order, self.browser.wanted())
+    }
+
+    pub fn feed_query(&self) -> Option<(String, u32)> {
+        Some((self.browser.selected.clone()?, if self.browser.is_open { FEED.1 } else { FEED.0 }))
+    }
+
+    pub fn show(&mut self, id: &str) {
+        self.search = id.into();
+        self.browser.select(id);
+        self.browser.is_open = true;
+    }
+
+    pub fn follow(&mut self, view: View) {
+        self.browser.follow(&ids(view));
+    }
+
+    fn selected<'a>(&self, view: View<'a>) -> Option<&'a Session> {
+        listed(view).iter().find(|session| self.browser.is_selected(&session.id))
+    }
+
+    fn details(&self, session: &Session, area: Rect, view: View) -> Doc {
+        let feed = view.data.feed.as_ref().filter(|feed| feed.session_id == session.id);
+        let mut doc = Doc::default();
+        doc.field("Task", bold(flat(&session.task))).at_most(if self.browser.is_open { usize::MAX } else { 2 });
+        let (began, events) = (view.clock.format(session.started_at, "%b %-d, %R"), session.event_count as usize);
+        let state = style::session_state(view.clock.session_state(session));
+        let subagent = session.subagent_id.as_ref().map(|id| format!(" · subagent {id}")).unwrap_or_default();
+        doc.field("State", vec![state, dim(format!(" · began {began} · {}{subagent}", count(events, "event")))]);
+        let posture = match session {
+            Session { wary: true, .. } => caution("▲ Wary: it has read text that tried to instruct it"),
+            Session { test: true, .. } => plain("A test, started by `verify`"),
+            _ => plain("Normal"),
+        };
+        doc.field("Posture", posture);
+        let Some(Feed { events, decisions: calls, .. }) = feed else { return doc };
+        let decided = format!(
+            "{} allowed · {} warned · {} held · {} denied",
+            calls.allowed, calls.warned, calls.held, calls.denied
+        );
+        let all = count((calls.allowed + calls.warned + calls.held + calls.denied) as usize, "call");
+        doc.field("Decisions", decided).field("Execution", format!("{} of {all} seen to run", calls.seen_to_run));
+        doc.gap();
+        let (width, shown) = (usize::from(area.width).saturating_sub(4), self.browser.lines_needed(area));
+        for event in events.iter().take(shown) {
+            doc.text(event_row(event, width, view)).at_most(1);
+        }
+        if events.len() < session.event_count as usize {
+            doc.text(dim(format!("`tracerook sessions {}` lists the older events that are still kept.", session.id)));
+        }
+        doc
+    }
+}
+
+fn event_row(event: &Event, width: usize, view: View) -> Line<'static> {
+    let is_judged = event.kind == EventKind::Call || !event.rule_ids.is_empty();
+    let rule = event.rule_ids.first().map(|rule| format!("{rule}  ")).unwrap_or_default();
+    let summary = format!("{rule}{}", flat(event.summary.shortened(2 * width)));
+    let cells = [
+        (8, dim(view.clock.format(event.at, "%T"))),
+        (9, if is_judged { style::outcome(event.outcome) } else { dim("") }),
+        (0, if is_judged { plain(summary) } else { dim(summary) }),
+        (7, dim(event.execution.map_or("", |execution| style::execution(execution).0))),
+    ];
+    columns(width, cells)
+}
+
+impl Screen for Sessions {
+    fn actions(&self, view: View) -> Vec<Action> {
+        let (has_one, is_open) = (self.selected(view).is_some(), self.browser.is_open);
+        offered([
+            (Action::Open, has_one && !is_open),
+            (Action::Back, is_open || !self.search.is_empty()),
+            (Action::Search, !is_open),
+            (Action::Sort, !is_open),
+            (Action::ItsIncidents, has_one),
+        ])
+    }
+
+    fn update(&mut self, action: Action, view: View) -> Option<Effect> {
+        match action {
+            Action::ItsIncidents => return self.browser.selected.clone().map(Effect::IncidentsOf),
+            Action::Back if !self.browser.is_open || self.browser.is_selected(&self.search) => {
+                self.search.clear();
+                self.browser.update(action, &[]);
+            }
+            Action::Sort => {
+                self.browser = Browser::default();
+                self.order = match self.order {
+                    SessionOrder::LastEvent => SessionOrder::Start,
+                    SessionOrder::Start => SessionOrder::Events,
+                    SessionOrder::Events => SessionOrder::Project,
+                    SessionOrder::Project => SessionOrder::LastEvent,
+                };
+            }
+            _ => self.browser.update(action, &ids(view)),
+        }
+        None
+    }
+
+    fn search(&mut self) -> Option<&mut String> {
+        Some(&mut self.search)
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
+        let order = ["by last event", "by start", "by events", "by project"][self.order as usize].to_owned();
+        let search = (!self.search.is_empty()).then(|| format!("/{}", self.search));
+        let heading = title("Sessions", [order].into_iter().chain(search));
+        let Some(session) = self.selected(view) else {
+            let words = match () {
+                () if view.data.sessions.is_none() || !listed(view).is_empty() => loading(view),
+                () if !self.search.is_empty() => [bold("No session matches"), dim("Press esc to clear the search.")],
+                () => [
+                    bold("No sessions yet"),
+                    dim("Start Claude Code or Codex with the hook installed, and it appears here."),
+                ],
+            };
+            return vacant(frame, area, heading, words);
+        };
+        let [list, details] = self.browser.split(area, 50, (area.height / 4).min(listed(view).len() as u16));
+        self.browser.draw_list(frame, list, heading, listed(view), |session, width| row(session, width, view));
+        let heading = title(session.agent.title(), [project(session.project.as_ref()), &session.id]);
+        let doc = self.details(session, details, view);
+        self.browser.draw_details(frame, details, heading, &doc);
+    }
+}

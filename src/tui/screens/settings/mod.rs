@@ -1,0 +1,62 @@
+//! Settings, and everything else that a person looks up or changes now and then.
+
+mod rows;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+pub use rows::Row;
+
+use super::{Effect, Screen, View, offered, vacant};
+use crate::tui::keys::Action;
+use crate::tui::widgets::Browser;
+use crate::tui::widgets::style::{bold, dim, plain};
+use crate::tui::widgets::text::columns;
+
+#[derive(Default)]
+pub struct Settings {
+    browser: Browser,
+}
+
+fn ids(rows: &[Row]) -> Vec<&str> {
+    rows.iter().map(|row| row.id.as_str()).collect()
+}
+
+impl Settings {
+    fn selected(&self, view: View) -> Option<Row> {
+        rows::all(view).into_iter().find(|row| self.browser.selected.is_none() || self.browser.is_selected(&row.id))
+    }
+}
+
+impl Screen for Settings {
+    fn actions(&self, view: View) -> Vec<Action> {
+        let uses = self.selected(view).map(|row| row.uses).unwrap_or_default();
+        let mut actions: Vec<_> = uses.iter().map(|(action, _)| *action).collect();
+        let is_open = self.browser.is_open;
+        actions
+            .extend(offered([(Action::Read, !actions.contains(&Action::Change) && !is_open), (Action::Back, is_open)]));
+        actions
+    }
+
+    fn update(&mut self, action: Action, view: View) -> Option<Effect> {
+        let found = self.selected(view)?.uses.into_iter().find(|(own, _)| *own == action);
+        if found.is_none() {
+            self.browser.update(action, &ids(&rows::all(view)));
+        }
+        found.map(|(_, effect)| effect)
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
+        let rows = rows::all(view);
+        self.browser.follow(&ids(&rows));
+        let Some(selected) = rows.iter().find(|row| self.browser.is_selected(&row.id)) else {
+            return vacant(frame, area, bold("Settings"), [dim("Loading…"), dim("")]);
+        };
+        let [list, rest] = self.browser.split(area, 50, area.height * 3 / 5 - 1);
+        let firsts: Vec<_> = rows.chunk_by(|one, other| one.section == other.section).map(|same| &same[0].id).collect();
+        self.browser.draw_list(frame, list, bold("Settings"), &rows, |row, width| {
+            let section = if firsts.contains(&&row.id) || row.id == selected.id { row.section } else { "" };
+            columns(width, [(13, dim(section)), (32, plain(&row.label)), (0, row.value.clone())])
+        });
+        self.browser.draw_details(frame, rest, bold(&selected.label), &selected.details);
+    }
+}

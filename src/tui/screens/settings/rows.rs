@@ -1,0 +1,173 @@
+//! The rows of the settings screen: what each shows, and what its keys do.
+
+use ratatui::text::Span;
+use toml::Value;
+
+use crate::config::Config;
+use crate::effect::count;
+use crate::platform::Manager;
+use crate::setup::service;
+use crate::tui::data::{Order, State};
+use crate::tui::keys::Action;
+use crate::tui::screens::{Effect, View, describe_exception, pause_dialog, provider};
+use crate::tui::widgets::style::{caution, dim, good, plain};
+use crate::tui::widgets::text::sentence;
+use crate::tui::widgets::{Dialog, Doc};
+
+const SECTIONS: [&str; 9] =
+    ["Protection", "Exceptions", "Approvals", "Notifications", "Daemon", "Analysis", "History", "Cloud Demo", "About"];
+
+/// A key of `config.toml`, its section here, its label, and what it does. One that is not listed shows by its key.
+#[rustfmt::skip]
+const KEYS: &[(&str, &str, &str, &str)] = &[
+    ("protection.enabled", "Protection", "Protection", "While it is off, no call is judged, until you turn it on again."),
+    ("protection.strict_offline", "Protection", "Strict with the daemon down", "With the daemon down, deny every call that writes or executes."),
+    ("rules.cred_exfil", "Protection", "Deny credential theft", "While it is off, TR-CRED-EXFIL holds a call instead of denying it."),
+    ("rules.destruct_outside", "Protection", "Deny wiping home or a disk", "While it is off, TR-DESTRUCT-OUTSIDE holds a call instead of denying it."),
+    ("rules.policy_tamper", "Protection", "Deny tampering with TraceRook", "While it is off, TR-POLICY-TAMPER holds a call instead of denying it."),
+    ("thresholds.warn", "Protection", "Warn from a score of", "A finding that scores this or more, out of 100, gives a warning."),
+    ("thresholds.hold", "Protection", "Hold from a score of", "A finding that scores this or more, out of 100, holds the call for you."),
+    ("approvals.timeout_seconds", "Approvals", "Seconds to answer", "A held call that nobody answers in this time is blocked."),
+    ("approvals.ask_in_host", "Approvals", "Ask in Claude Code's prompt", "auto: only with no dashboard open and no way to notify you. Or always, or never."),
+    ("notifications.enabled", "Notifications", "Notifications", "A notification carries no command, path or project name, and cannot approve."),
+    ("notifications.terminal", "Notifications", "Terminal that a click opens", "A command that runs its arguments in a new terminal. Empty for the system's own."),
+    ("notifications.sender", "Notifications", "Sender, on macOS", "The bundle id under which banners appear. Empty for the best one installed."),
+    ("retention.events_days", "History", "Days to keep events", "Older events are deleted."),
+    ("retention.incidents_days", "History", "Days to keep incidents", "Older incidents and approvals are deleted."),
+];
+
+pub struct Row {
+    pub id: String,
+    pub section: &'static str,
+    pub label: String,
+    pub value: Span<'static>,
+    pub details: Doc,
+    pub uses: Vec<(Action, Effect)>,
+}
+
+impl Row {
+    pub fn new(section: &'static str, label: impl ToString, value: Span<'static>, details: Doc) -> Self {
+        Self { id: label.to_string(), section, label: label.to_string(), value, details, uses: Vec::new() }
+    }
+
+    #[must_use]
+    pub fn on(mut self, action: Action, effect: impl Into<Effect>) -> Self {
+        self.uses.push((action, effect.into()));
+        self
+    }
+}
+
+pub fn all(view: View) -> Vec<Row> {
+    let Some(state) = &view.data.state else { return Vec::new() };
+    let mut settings = state.config.settings();
+    settings.sort_by_key(|(key, _)| KEYS.iter().position(|known| known.0 == key).unwrap_or(KEYS.len()));
+    let mut rows = provider::rows(state, view);
+    let settings = settings.into_iter().filter(|(key, _)| !provider::has_own_row(key));
+    rows.splice(..0, settings.clone().take(1).map(|(key, value)| setting(key, value)).chain([pause(state, view)]));
+    rows.extend(settings.skip(1).map(|(key, value)| setting(key, value)));
+    rows.extend(exceptions(view));
+    rows.extend([notification_test(state), login(state), history(), about(state)]);
+    rows.sort_by_key(|row| SECTIONS.iter().position(|section| *section == row.section));
+    rows
+}
+
+fn setting(key: String, value: Value) -> Row {
+    let known = KEYS.iter().find(|known| known.0 == key);
+    let (section, label, meaning) = known.map_or(("About", key.as_str(), ""), |known| (known.1, known.2, known.3));
+    let (own, set) = (key.clone(), |value| Order::Set(key.clone(), value));
+    let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+    let (shown, change): (_, Effect) = match value {
+        // Either way could be the looser one, and Enter is easily pressed twice.
+        Value::Boolean(is_on) => {
+            let (word, verb) = if is_on { ("off", "Turn it off") } else { ("on", "Turn it on") };
+            let ask = Dialog::confirm(format!("{label}: turn {word}?"), Doc::of(meaning), verb, set((!is_on).into()));
+            (if is_on { good("on") } else { plain("off") }, ask.into())
+        }
+        _ => {
+            let submit = move |text: &str| Ok(Order::Set(own.clone(), Config::value_for(&own, text)?));
+            (
+                if text.is_empty() { dim("default") } else { plain(&text) },
+                Dialog::input(label, Doc::of(meaning), text, submit).into(),
+            )
+        }
+    };
+    let mut details = Doc::of(meaning);
+    details.gap().text(dim(format!("tracerook config set {key} …")));
+    Row::new(section, label, shown, details).on(Action::Change, change)
+}
+
+fn pause(state: &State, view: View) -> Row {
+    let row = |value| {
+        Row::new("Protection", "Pause", value, Doc::of("No call is judged during a pause, which ends by itself."))
+    };
+    match state.status.paused_until {
+        Some(until) => {
+            row(caution(format!("paused, {} left", view.clock.left(until)))).on(Action::Change, Order::Resume)
+        }
+        None => row(dim("not paused")).on(Action::Change, pause_dialog()),
+    }
+}
+
+fn exceptions(view: View) -> Vec<Row> {
+    let all = view.data.summary.iter().flat_map(|summary| &summary.exceptions);
+    let row = |exception: &crate::judge::Exception| {
+        let details = || {
+            let mut doc = Doc::default();
+            describe_exception(&mut doc, exception, view.clock);
+            doc.field("Reason", plain(&exception.reason)).field("Used", count(exception.uses as usize, "time"));
+            doc.fields("Beware", exception.lifts_denial.then(|| caution("It lifts a denial.")));
+            doc
+        };
+        let remove =
+            Dialog::confirm("End this exception?", details(), "End it", Order::RemoveException(exception.id.clone()));
+        let row = Row::new("Exceptions", exception.scope.rule, plain(&exception.scope.target), details());
+        Row { id: exception.id.clone(), ..row.on(Action::Remove, remove) }
+    };
+    let mut rows: Vec<_> = all.filter(|exception| exception.expires_at > view.clock.now).map(row).collect();
+    if rows.is_empty() {
+        let how = "\"Trust similar\" on a held call makes one, and so can \"false positive\" on an incident, or `tracerook exceptions add`.";
+        rows.push(Row::new("Exceptions", "Exceptions", dim("none"), Doc::of(how)));
+    }
+    rows
+}
+
+fn notification_test(state: &State) -> Row {
+    let (value, details) = match &state.status.notification_problem {
+        Some(why) => (caution("▲ unavailable"), sentence(why)),
+        None => (dim(""), "The system says only that it took a notification, not that it was shown.".into()),
+    };
+    Row::new("Notifications", "Send a test notification", value, Doc::of(details))
+        .on(Action::Change, Order::TestNotification)
+}
+
+fn login(state: &State) -> Row {
+    let is_on = matches!(state.manager, Some(Manager::Launchd | Manager::Systemd));
+    let now = state.manager.map_or("Nothing starts the daemon.".into(), |manager| {
+        format!("The daemon runs as {}.", service::describe(manager))
+    });
+    let (question, verb) =
+        if is_on { ("Stop starting at login?", "Turn it off") } else { ("Start at login?", "Turn it on") };
+    let effect = "Off, the daemon starts with the next agent session instead. A change restarts it now, which blocks any call that is waiting.";
+    let ask = Dialog::confirm(question, Doc::of(effect), verb, Order::StartAtLogin(!is_on));
+    Row::new("Daemon", "Start at login", if is_on { good("on") } else { plain("off") }, Doc::of(now))
+        .on(Action::Change, ask)
+}
+
+fn history() -> Row {
+    let meaning = "Deletes every session, event, incident and approval, for good. Settings and exceptions stay.";
+    let ask = Dialog::confirm("Delete the history?", Doc::of(meaning), "Delete it", Order::ClearHistory);
+    Row::new("History", "Delete history", dim(""), Doc::of(meaning)).on(Action::Change, ask)
+}
+
+fn about(state: &State) -> Row {
+    let (status, mut doc) = (&state.status, Doc::default());
+    doc.field("TraceRook", status.version)
+        .field("Daemon", plain(status.daemon.version.as_deref().unwrap_or("not running")));
+    for (host, found) in &status.integrations {
+        doc.field(host.id(), plain(found.host_version.as_deref().unwrap_or("not known")));
+    }
+    doc.gap()
+        .field("Settings", plain(status.paths.config.display()))
+        .field("Database", plain(status.paths.database.display()));
+    Row::new("About", "Versions and files", plain(status.version), doc)
+}

@@ -1,0 +1,146 @@
+//! Sample data in a database in memory. It opens no file and no socket.
+
+use std::sync::mpsc::Sender;
+
+use anyhow::{Context, Result};
+use jiff::{SignedDuration, Timestamp};
+
+use super::sample::{self, Day};
+use super::{Source, history, orders};
+use crate::platform::Manager;
+use crate::setup::status::Protection;
+use crate::store::{Approval, ApprovalState, Reader, Store, Write};
+use crate::tui::call::Call;
+use crate::tui::data::{Message, Order, Query, Reply, State};
+use crate::tui::header::DEMO;
+use crate::tui::widgets::{Dialog, Doc};
+
+/// After this long with nothing pending, the sample calls are held again.
+const LULL: SignedDuration = SignedDuration::from_secs(10);
+
+pub struct Demo {
+    messages: Sender<Message>,
+    day: Day,
+    writes: Vec<Write>,
+    reader: Reader,
+    state: State,
+    query: Option<Query>,
+    now: Timestamp,
+    last_pending_at: Timestamp,
+    round: u32,
+}
+
+fn replayed(writes: &[Write]) -> Result<Reader> {
+    let mut store = Store::in_memory();
+    store.commit(writes)?;
+    Ok(store.into_reader())
+}
+
+impl Demo {
+    pub fn new(messages: Sender<Message>, now: Timestamp) -> Result<Self> {
+        let day = Day::load()?;
+        let writes = day.history(now);
+        let (reader, state) = (replayed(&writes)?, sample::state(now));
+        let mut demo = Self { messages, day, writes, reader, state, query: None, now, last_pending_at: now, round: 0 };
+        demo.reassess();
+        Ok(demo)
+    }
+
+    fn send(&self, answered: Option<&Query>) {
+        let send = |message| _ = self.messages.send(message);
+        if let Some(Err(error)) = self.query.as_ref().map(|query| history::answer(&self.reader, query, answered, send))
+        {
+            send(Message::Unreadable(format!("{error:#}")));
+        }
+        for Approval { id, call, report, .. } in self.reader.approvals("", true, u32::MAX).unwrap_or_default() {
+            if let Some(part) = self.day.dangerous_part(call.as_str()) {
+                send(Message::Call(id, Call::marked(call.as_str(), &report, vec![part])));
+            }
+        }
+    }
+
+    fn commit(&mut self, writes: impl IntoIterator<Item = Write>) -> Result<()> {
+        self.writes.extend(writes);
+        self.reader = replayed(&self.writes)?;
+        self.send(None);
+        Ok(())
+    }
+
+    fn carry_out(&mut self, order: Order) -> Result<Reply> {
+        let done = Reply::Said(format!("{} (Demo)", orders::acknowledgement(&order)));
+        let allowed = |id| Write::Ended { id, state: ApprovalState::ApprovedOnce };
+        match order {
+            Order::Allow(held) => self.commit([allowed(held.id)])?,
+            Order::Block(held) => self.commit([Write::Ended { id: held.id, state: ApprovalState::Denied }])?,
+            Order::Trust(held, exceptions) => {
+                let added = exceptions.into_iter().map(|exception| Write::AddException(exception.into()));
+                self.commit(added.chain([allowed(held.id)]))?;
+            }
+            Order::AddException(exception) => self.commit([Write::AddException(exception)])?,
+            Order::RemoveException(id) => self.commit([Write::RemoveException { id }])?,
+            Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
+            Order::ClearHistory => self.commit([Write::Clear])?,
+            Order::Set(key, value) => self.state.config = self.state.config.with(&key, value)?,
+            Order::Pause(length) => self.state.status.paused_until = Some(self.now + length),
+            Order::Resume => self.state.status.paused_until = None,
+            Order::StartAtLogin(is_on) => {
+                self.state.manager = Some(if is_on { Manager::Launchd } else { Manager::Detached })
+            }
+            Order::Simulate => {
+                return Ok(sample::simulation(&self.day.threat().context("the sample has no threat")?).into());
+            }
+            _ => {
+                let why = "That works on the real machine, which the demo leaves alone. Run `tracerook tui` for it.";
+                return Ok(Dialog::read(DEMO, Doc::of(why)).into());
+            }
+        }
+        self.reassess();
+        Ok(done)
+    }
+
+    /// Ends the holds that have run out, and brings new ones after a lull.
+    fn advance(&mut self) -> Result<()> {
+        let pending = self.reader.approvals("", true, u32::MAX)?;
+        if !pending.is_empty() {
+            self.last_pending_at = self.now;
+        }
+        let over = pending.into_iter().filter(|approval| approval.expires_at <= self.now);
+        let mut writes: Vec<_> =
+            over.map(|approval| Write::Ended { id: approval.id, state: ApprovalState::Expired }).collect();
+        if self.now > self.last_pending_at + LULL && self.state.status.protection == Protection::Active {
+            self.round += 1;
+            writes = self.day.held_again(self.now, self.round);
+        }
+        if writes.is_empty() { Ok(()) } else { self.commit(writes) }
+    }
+}
+
+impl Source for Demo {
+    fn look(&mut self, query: &Query) {
+        let answered = self.query.replace(query.clone());
+        self.send(answered.as_ref());
+    }
+
+    fn reassess(&mut self) {
+        let State { status, config, .. } = &mut self.state;
+        status.paused_until.take_if(|until| *until <= self.now);
+        status.protection = match status.paused_until {
+            _ if !config.protection.enabled => Protection::Off,
+            Some(_) => Protection::Paused,
+            None => Protection::Active,
+        };
+        let _ = self.messages.send(Message::State(self.state.clone().into()));
+    }
+
+    fn order(&mut self, order: Order) {
+        let reply = self.carry_out(order);
+        let _ = self.messages.send(Message::Done(reply));
+    }
+
+    fn tick(&mut self, now: Timestamp) {
+        self.now = now;
+        if let Err(error) = self.advance() {
+            let _ = self.messages.send(Message::Unreadable(format!("{error:#}")));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Answering a query from a database, the real one or the demo's.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+
+use crate::store::{ApprovalState, IncidentFilter, Reader};
+use crate::tui::data::{Feed, Message, Query, SessionOrder, Summary};
+
+const RECENT: u32 = 50;
+
+/// Sends the parts in which `query` differs from `answered`, the most urgent first.
+pub fn answer(reader: &Reader, query: &Query, answered: Option<&Query>, mut send: impl FnMut(Message)) -> Result<()> {
+    if answered.is_none_or(|old| (old.midnight, &old.approvals) != (query.midnight, &query.approvals)) {
+        send(Message::Summary(summary(reader, query)?));
+    }
+    if answered.is_none_or(|old| old.incidents != query.incidents) {
+        send(Message::Incidents(reader.incidents(&query.incidents.0, query.incidents.1)?));
+    }
+    if answered.is_none_or(|old| old.sessions != query.sessions) {
+        let (text, order, most) = &query.sessions;
+        let mut sessions =
+            reader.sessions("", text, if *order == SessionOrder::LastEvent { *most } else { u32::MAX })?;
+        match order {
+            SessionOrder::LastEvent => {}
+            SessionOrder::Start => sessions.sort_by_key(|session| Reverse(session.started_at)),
+            SessionOrder::Events => sessions.sort_by_key(|session| Reverse(session.event_count)),
+            SessionOrder::Project => {
+                sessions.sort_by_cached_key(|session| session.project.as_ref().map(ToString::to_string))
+            }
+        }
+        sessions.truncate(*most as usize);
+        send(Message::Sessions(sessions));
+    }
+    if let Some((id, most)) = query.feed.as_ref().filter(|_| answered.is_none_or(|old| old.feed != query.feed)) {
+        send(Message::Feed(Feed {
+            session_id: id.clone(),
+            events: reader.events(id, *most)?,
+            decisions: reader.decisions(id)?,
+        }));
+    }
+    Ok(())
+}
+
+fn summary(reader: &Reader, query: &Query) -> Result<Summary> {
+    let (named, most) = &query.approvals;
+    let mut approvals = reader.approvals("", false, *most)?;
+    let named = named.as_ref().map(|id| reader.approvals(id, false, 2)).transpose()?.unwrap_or_default();
+    for approval in reader.approvals("", true, u32::MAX)?.into_iter().chain(named) {
+        if approvals.iter().all(|known| known.id != approval.id) {
+            approvals.push(approval);
+        }
+    }
+    approvals.sort_by_key(|approval| match approval.state {
+        ApprovalState::Pending => (false, approval.expires_at.as_millisecond()),
+        _ => (true, -approval.created_at.as_millisecond()),
+    });
+    Ok(Summary {
+        approvals,
+        sessions: reader.sessions("", "", RECENT)?,
+        incidents: reader.incidents(&IncidentFilter::default(), RECENT)?,
+        exceptions: reader.exceptions()?,
+        tallies: reader.tallies(query.midnight)?,
+    })
+}

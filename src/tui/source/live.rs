@@ -1,0 +1,149 @@
+//! The real machine. The daemon says when something has changed, and only then is the database read.
+
+use std::collections::HashSet;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::Duration;
+
+use super::{Source, history, orders};
+use crate::config::Config;
+use crate::root::Root;
+use crate::setup::Installation;
+use crate::setup::status::{self, Status};
+use crate::store::{Approval, ApprovalState, Reader, spool};
+use crate::tui::call::{self, Call};
+use crate::tui::data::{Message, Order, Query, State};
+use crate::tui::terminal::spawn;
+use crate::wire::control::{self, Request, Response};
+use crate::{files, standing, wire};
+
+const RECONNECT: Duration = Duration::from_secs(1);
+/// The least time between two assessments, each of which reads the hosts' settings.
+const ASSESSMENT_GAP: Duration = Duration::from_millis(500);
+
+pub struct Live {
+    root: Root,
+    workers: Workers,
+}
+
+#[derive(Clone)]
+struct Workers {
+    messages: Sender<Message>,
+    reader: Sender<Wake>,
+    assessor: Sender<()>,
+}
+
+enum Wake {
+    Query(Box<Query>),
+    Changed,
+    Connected(bool),
+}
+
+impl Workers {
+    fn wake(&self, wake: Wake) {
+        let _ = (self.reader.send(wake), self.assessor.send(()));
+    }
+}
+
+impl Live {
+    pub fn start(root: &Root, messages: Sender<Message>) -> Self {
+        let ((reader, wakes), (assessor, requests)) = (mpsc::channel(), mpsc::channel());
+        let workers = Workers { messages, reader, assessor };
+        let own = || (root.clone(), workers.clone());
+        let (first, second, third) = (own(), own(), own());
+        spawn(move || listen(&first.0, &first.1));
+        spawn(move || read(&second.0, &wakes, &second.1.messages));
+        spawn(move || assess(&third.0, &requests, &third.1.messages));
+        Self { root: root.clone(), workers }
+    }
+}
+
+impl Source for Live {
+    fn look(&mut self, query: &Query) {
+        let _ = self.workers.reader.send(Wake::Query(query.clone().into()));
+    }
+
+    fn reassess(&mut self) {
+        let _ = self.workers.assessor.send(());
+    }
+
+    /// Each has a thread of its own, so that an answer never waits behind a test or an install.
+    fn order(&mut self, order: Order) {
+        let (root, workers) = (self.root.clone(), self.workers.clone());
+        spawn(move || {
+            let _ = workers.messages.send(Message::Done(orders::carry_out(&root, order)));
+            workers.wake(Wake::Changed);
+        });
+    }
+}
+
+fn listen(root: &Root, workers: &Workers) {
+    let mut last_seen = None;
+    loop {
+        if let Ok((mut stream, _)) = control::open(root, Request::Subscribe) {
+            workers.wake(Wake::Connected(true));
+            let _ = stream.set_read_timeout(None);
+            while wire::receive::<Response>(&mut stream).is_ok() {
+                workers.wake(Wake::Changed);
+            }
+            last_seen = None;
+        }
+        // With no daemon to tell of changes, the files that commands and hooks write stand in for it.
+        let watched = [root.config(), root.data(standing::PAUSE_FILE), root.binary(), root.control_socket()];
+        let seen = Some((watched.map(|path| files::stamp(&path)), spool::gap(root)));
+        if seen != last_seen {
+            workers.wake(Wake::Connected(false));
+            last_seen = seen;
+        }
+        thread::sleep(RECONNECT);
+    }
+}
+
+fn assess(root: &Root, requests: &Receiver<()>, messages: &Sender<Message>) {
+    while requests.recv().is_ok() {
+        requests.try_iter().count();
+        let (config, manager) = (Config::load(&root.config()).0, Installation::load(root).manager);
+        let _ = messages.send(Message::State(State { status: Status::now(root), config, manager }.into()));
+        thread::sleep(ASSESSMENT_GAP);
+    }
+}
+
+fn read(root: &Root, wakes: &Receiver<Wake>, messages: &Sender<Message>) {
+    let (mut query, mut answered, mut connection, mut fetched) = (None, None, None, HashSet::new());
+    while let Ok(first) = wakes.recv() {
+        for wake in [first].into_iter().chain(wakes.try_iter()) {
+            match wake {
+                Wake::Query(new) => query = Some(new),
+                Wake::Changed => answered = None,
+                Wake::Connected(is_up) => (connection, answered) = (Some(is_up), None),
+            }
+        }
+        let (Some(query), Some(is_up)) = (&query, connection) else { continue };
+        let reader = if is_up { Reader::open(&root.database()) } else { status::history(root) };
+        let send = |message: Message| {
+            let mut calls = Vec::new();
+            if let Message::Summary(summary) = &message {
+                let pending = summary.approvals.iter().filter(|approval| approval.state == ApprovalState::Pending);
+                calls.extend(pending.clone().filter(|approval| !fetched.contains(&approval.id)).cloned());
+                fetched = pending.map(|approval| approval.id.clone()).collect();
+            }
+            let _ = messages.send(message);
+            calls.into_iter().for_each(|approval| fetch_call(root.clone(), approval, messages.clone()));
+        };
+        match reader.and_then(|reader| history::answer(&reader, query, answered.as_deref(), send)) {
+            Ok(()) => answered = Some(query.clone()),
+            Err(error) => _ = messages.send(Message::Unreadable(format!("{error:#}"))),
+        }
+    }
+}
+
+/// Only the daemon has a held call's whole text.
+fn fetch_call(root: Root, approval: Approval, messages: Sender<Message>) {
+    spawn(move || {
+        if let Ok(Response::Call(text)) = control::ask(&root, Request::Call { id: approval.id.clone() }) {
+            let send = |call| _ = messages.send(Message::Call(approval.id.clone(), call));
+            send(Call::new(text.as_str(), &approval.report));
+            call::by_rules(&root, &approval, text.as_str()).into_iter().for_each(send);
+        }
+    });
+}

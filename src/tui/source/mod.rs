@@ -1,0 +1,25 @@
+//! Where the dashboard's data comes from, and where its orders go.
+
+mod demo;
+mod history;
+mod live;
+mod orders;
+mod sample;
+mod setup;
+
+pub use demo::Demo;
+use jiff::Timestamp;
+pub use live::Live;
+
+use super::data::{Order, Query};
+
+/// Nothing here waits: the answers come as messages.
+pub trait Source {
+    /// Sends what the query asks for, now and whenever it changes.
+    fn look(&mut self, query: &Query);
+    /// Sends the `State` afresh.
+    fn reassess(&mut self);
+    /// Sends exactly one `Message::Done`.
+    fn order(&mut self, order: Order);
+    fn tick(&mut self, _now: Timestamp) {}
+}

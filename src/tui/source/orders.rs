@@ -1,0 +1,86 @@
+//! Carrying out orders, through the same functions as the commands.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::json;
+
+use super::{sample, setup};
+use crate::host::{self, Host};
+use crate::rehearsal::Rehearsal;
+use crate::root::Root;
+use crate::setup::{doctor, login, settings};
+use crate::store::Incident;
+use crate::text::safe_json;
+use crate::tui::data::{Held, Order, Reply};
+use crate::tui::widgets::style;
+use crate::wire::control::{self, Request};
+
+pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
+    let ask = |request| control::ask(root, request).map(drop).map_err(anyhow::Error::from);
+    let answer = |Held { id, fingerprint }, allow| ask(Request::Answer { id, fingerprint: Some(fingerprint), allow });
+    let done = Reply::Said(acknowledgement(&order));
+    match order {
+        Order::Allow(held) => answer(held, true)?,
+        Order::Block(held) => answer(held, false)?,
+        Order::Trust(held, exceptions) => {
+            // They come first, or the agent's next call could be held before they are in force.
+            exceptions.into_iter().try_for_each(|exception| settings::add_exception(root, exception))?;
+            answer(held, true).context("the exception is in force, but this call was not allowed")?;
+        }
+        Order::AddException(exception) => settings::add_exception(root, *exception)?,
+        Order::RemoveException(id) => ask(Request::RemoveException { id })?,
+        Order::Mark(id, state) => ask(Request::MarkIncident { id, state })?,
+        Order::Export(incident, path) => export(root, &incident, &path)?,
+        Order::Set(key, value) => settings::set(root, &key, &value)?,
+        Order::Pause(length) => settings::pause(root, length)?,
+        Order::Resume => settings::resume(root)?,
+        Order::StartAtLogin(is_on) => login::set(root, is_on)?,
+        Order::ClearHistory => settings::clear_history(root)?,
+        Order::TestNotification => doctor::test_notification(root).map_err(|why| anyhow!(why))?,
+        Order::Simulate => return Ok(simulate(root)),
+        Order::Doctor => return Ok(setup::examine(root)),
+        Order::ShowChanges(host) => return setup::changes(root, host),
+        Order::PlanInstall(host) => return setup::plan_install(root, host),
+        Order::Install(plan) => return setup::install(root, &plan),
+        Order::PlanUninstall(host) => return setup::plan_uninstall(root, host),
+        Order::Uninstall(plan) => return setup::uninstall(root, &plan),
+        Order::Verify(host) => return setup::verify(root, host),
+    }
+    Ok(done)
+}
+
+/// What to say once an order has worked.
+pub fn acknowledgement(order: &Order) -> String {
+    match order {
+        Order::Allow(_) => "Allowed once.".into(),
+        Order::Block(_) => "Blocked.".into(),
+        Order::Trust(..) => "Allowed, and trusted. Settings lists the exception.".into(),
+        Order::AddException(_) => "The exception is in force. Settings lists it.".into(),
+        Order::RemoveException(_) => "The exception has ended.".into(),
+        Order::Mark(_, state) => format!("Marked as {}.", style::incident_state(*state)),
+        Order::Export(_, path) => format!("Wrote {path}."),
+        Order::Set(key, value) => format!("{key} is now {value}."),
+        Order::Pause(_) => "Protection is paused.".into(),
+        Order::Resume => "The pause has ended.".into(),
+        Order::ClearHistory => "The history is deleted.".into(),
+        Order::TestNotification => "The system took a test notification.".into(),
+        _ => "Done.".into(),
+    }
+}
+
+fn export(root: &Root, incident: &Incident, path: &str) -> Result<()> {
+    let json = safe_json(&serde_json::to_string_pretty(incident)?);
+    let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(root.expanded(path));
+    file.and_then(|mut file| writeln!(file, "{json}")).with_context(|| format!("cannot create {path}"))
+}
+
+/// The real rules judge the made-up call, in this process and with no record.
+fn simulate(root: &Root) -> Reply {
+    let input = json!({ "command": sample::THREAT });
+    let call = json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input });
+    let (_, report) = Rehearsal::new(root).hear(&host::parse(Host::Claude, call.to_string().as_bytes()));
+    sample::simulation(&report).into()
+}
