@@ -6,6 +6,7 @@ pub mod hooks_file;
 pub mod install;
 pub mod login;
 mod probe;
+pub mod provider;
 pub mod service;
 pub mod settings;
 pub mod status;
