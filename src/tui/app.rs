@@ -326,11 +326,8 @@ fn too_small(frame: &mut Frame, view: View) {
     let area = frame.area();
     let mut doc = Doc::of(bold("The window is too small"));
     doc.text(dim(format!("It is {}×{}. TraceRook needs {}×{}.", area.width, area.height, SMALLEST.0, SMALLEST.1)));
-    match view.data.pending().count() {
-        0 => {}
-        waiting => {
-            drop(doc.gap().text(caution(format!("◆ {waiting} pending: enlarge it, or run `tracerook approvals`."))))
-        }
+    if let waiting @ 1.. = view.data.pending().count() {
+        doc.gap().text(caution(format!("◆ {waiting} pending: enlarge it, or run `tracerook approvals`.")));
     }
     doc.draw(frame, area);
 }

@@ -9,6 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::call::Call;
 use super::widgets::Dialog;
+use crate::analysis::Mode;
+use crate::analysis::key::ApiKey;
 use crate::config::Config;
 use crate::host::Host;
 use crate::judge::{Exception, Outcome};
@@ -118,6 +120,14 @@ pub enum Order {
     StartAtLogin(bool),
     ClearHistory,
     TestNotification,
+    Preview,
+    AskConsent,
+    /// For Anthropic this records consent, so only the dialog that shows the terms makes it.
+    Choose(Mode),
+    SetKey(ApiKey),
+    TestKey,
+    DeleteKey,
+
     Doctor,
     Simulate,
     ShowChanges(Host),
@@ -159,6 +169,8 @@ impl Order {
             Self::ClearHistory => Some("Deleting the history"),
             Self::StartAtLogin(_) => Some("Restarting the daemon"),
             Self::TestNotification => Some("Sending a notification"),
+            Self::SetKey(_) | Self::DeleteKey => Some("Waiting for the key store"),
+            Self::TestKey => Some("Testing the key"),
             _ => None,
         }
     }

@@ -7,11 +7,11 @@ use ratatui::text::{Line, Span};
 use super::screens::{Tab, View, provider};
 use super::widgets::put;
 use super::widgets::style::{self, badge, bold, dim, plain};
+use crate::analysis::demo;
 use crate::host::Host;
 use crate::setup::coverage::Coverage;
 use crate::setup::status::{Protection, Status};
 
-pub const DEMO: &str = "Demo / sample data";
 pub const ROOM_FOR_DEMO: u16 = 100;
 
 pub fn draw(frame: &mut Frame, area: Rect, view: View, current: Tab) {
@@ -38,7 +38,7 @@ pub fn draw(frame: &mut Frame, area: Rect, view: View, current: Tab) {
 
 /// The demo's label: beside the tabs where there is room, and else in the corner of the footer.
 pub fn mark_as_demo(frame: &mut Frame) {
-    let (area, label) = (frame.area(), badge(DEMO, style::ACCENT));
+    let (area, label) = (frame.area(), badge(demo::LABEL, style::ACCENT));
     let y = if area.width < ROOM_FOR_DEMO { area.bottom() - 1 } else { 1 };
     frame.render_widget(Line::from(label).right_aligned(), Rect { y, height: 1, ..area });
 }
@@ -82,6 +82,6 @@ fn standing(view: View, status: &Status, brevity: u8) -> Line<'static> {
         let state = if brevity < 3 { format!("{sign} {word}") } else { word.into() };
         line.extend([gap(), plain(format!("{name} ")), Span::styled(state, style)]);
     }
-    line.extend([gap(), provider::label(status, brevity == 0)]);
+    line.extend([gap(), provider::label(&status.provider, brevity == 0)]);
     line
 }

@@ -76,9 +76,9 @@ actions! {
     Uninstall: Char('u'), "u", "uninstall", "See the changes, then take the hook out";
 
     Change: Enter, "enter", "change", "Change the setting, or do what it says";
-    Read: Enter, "enter", "open", "Show it in full";
+    Read: Enter, "enter", "show", "Show a sample request";
     Remove: Char('x'), "x", "remove", "Remove the exception or the key";
-    Try: Char('t'), "t", "test", "Test the key or the notifications";
+    Try: Char('t'), "t", "test", "Ask Anthropic whether it accepts the key";
 }
 
 pub const MOVES: [Action; 6] =

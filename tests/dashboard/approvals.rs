@@ -74,7 +74,12 @@ fn padding_and_decoys_cannot_push_the_dangerous_part_out_of_sight() {
     let _daemon = world.daemon();
     let danger = "rm ~/Documents/taxes.txt";
     let decoy = "git commit -m 'deletes ~/Documents/taxes.txt outside the project'";
-    let paddings = [" ".repeat(50_000), "\n".repeat(50_000), format!("echo {};", "x".repeat(990)).repeat(50)];
+    let paddings = [
+        " ".repeat(50_000),
+        "\n".repeat(50_000),
+        "true;".repeat(10_000),
+        format!("echo {};", "x".repeat(990)).repeat(50),
+    ];
     let mut terminal = open(&world, &["--screen", "approvals"]);
     terminal.sees("Nothing is waiting");
     for padding in paddings {
@@ -114,7 +119,7 @@ fn an_agents_text_stays_text_on_every_screen() {
     {
         terminal.press(keys, words);
         let is_border = |cell: &vt100::Cell| ["│", "╮", "╯"].contains(&cell.contents());
-        terminal.until("whole borders", |screen| (8..22).all(|row| screen.cell(row, 79).is_some_and(is_border)));
+        terminal.until("whole borders", |screen| (11..22).all(|row| screen.cell(row, 79).is_some_and(is_border)));
     }
     terminal.types("4b");
     ended(hook).denied("said no");

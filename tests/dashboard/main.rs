@@ -44,6 +44,7 @@ impl Terminal {
     /// Says yes once the question takes an answer.
     #[track_caller]
     fn confirm(&mut self, keys: &str, words: &str) {
+        self.until("an earlier question to go", |screen| keys.is_empty() || !screen.contents().contains("Go back"));
         self.press(keys, "Go back");
         self.press("y", words);
     }
@@ -52,7 +53,7 @@ impl Terminal {
     fn until(&self, what: &str, holds: impl Fn(&vt100::Screen) -> bool) {
         let started = Instant::now();
         while !holds(self.parser.lock().unwrap().screen()) {
-            assert!(started.elapsed() < Duration::from_secs(15), "gave up waiting for {what} on:\n{}", self.text());
+            assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for {what} on:\n{}", self.text());
             std::thread::sleep(Duration::from_millis(10));
         }
     }

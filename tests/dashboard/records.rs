@@ -1,5 +1,7 @@
 //! Incidents, sessions and settings, on a real daemon's data.
 
+use std::net::TcpListener;
+
 use serde_json::{Value, json};
 
 use crate::open;
@@ -68,6 +70,34 @@ fn settings_take_effect_and_mistakes_change_nothing() {
     assert_eq!(world.json(&["sessions"]), json!([]));
     terminal.confirm("g\r", "○ Off");
     assert_eq!(setting("protection.enabled"), "false\n");
+}
+
+#[test]
+fn anthropic_is_chosen_only_with_consent_and_a_key_is_never_shown() {
+    let (world, api) = (World::installed(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let address = format!("http://{}", api.local_addr().unwrap());
+    world.set("analysis.base_url", &address);
+    let _daemon = world.daemon();
+    let provider = || world.json(&["status"])["provider"].clone();
+    let mut terminal = open(&world, &[]);
+    terminal.choose("Provider: Anthropic");
+    terminal.press("\r", "Go back");
+    terminal.sees(&format!("POST {address}/v1/messages"));
+    terminal.press("\r", "enter change");
+    assert_eq!(provider()["mode"], "local");
+    terminal.confirm("\r", "AI paused");
+    assert_eq!(provider()["mode"], "anthropic");
+
+    terminal.choose("API key");
+    terminal.sees("no key store");
+    terminal.press("\r\x1b[200~made-up-key-0123456789\x1b[201~", "••••••••••••••••••••••");
+    terminal.press("\r", "There is no key store");
+    terminal.types("q");
+    terminal.choose("Provider: Cloud Demo");
+    terminal.confirm("\r", "Demo: local rules");
+    assert!(!String::from_utf8_lossy(&terminal.bytes.lock().unwrap()).contains("0123456789"));
+    api.set_nonblocking(true).unwrap();
+    assert!(api.accept().is_err(), "something connected");
 }
 
 #[test]

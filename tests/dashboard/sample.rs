@@ -63,6 +63,13 @@ impl Sample {
         self
     }
 
+    /// Moves down the settings to the row with this label.
+    pub fn choose(&mut self, label: &str) -> &mut Self {
+        self.types("6");
+        assert!((0..60).any(|_| self.types("j").text().contains(&format!("╭ {label} ─"))), "no setting {label:?}");
+        self
+    }
+
     pub fn text(&self) -> String {
         let buffer = self.screen.backend().buffer();
         let row = |cells: &[ratatui::buffer::Cell]| cells.iter().map(|cell| cell.symbol()).collect::<String>();

@@ -1,8 +1,9 @@
 //! Snapshots of each screen and state. `INSTA_UPDATE=always cargo test --test dashboard screens` rewrites them.
 
+use tracerook::analysis::{Cause, Mode};
 use tracerook::host::Host;
 use tracerook::setup::coverage::{Coverage, TRUST_STEP};
-use tracerook::setup::status::Protection;
+use tracerook::setup::status::{Protection, ProviderStatus};
 use tracerook::tui::{Start, State, Tab};
 
 use crate::sample::Sample;
@@ -17,11 +18,11 @@ fn snapshot(name: &str, text: &str) {
     });
 }
 
-/// The overview in a state, and the screen that the keys then lead to.
-fn in_state(name: &str, keys: &str, alter: fn(&mut State)) {
+/// The overview in a state, and the setting that has to do with it.
+fn in_state(name: &str, setting: &str, alter: fn(&mut State)) {
     let mut sample = Sample::new(SMALL, &Start::default(), alter);
     let overview = sample.text();
-    snapshot(name, &(overview + "\n" + &sample.types(keys).text()));
+    snapshot(name, &(overview + "\n" + &sample.choose(setting).text()));
 }
 
 #[test]
@@ -46,21 +47,71 @@ fn the_demo_is_labelled_on_every_screen_and_pop_up() {
     snapshot("demo", &Sample::new(SMALL, &Start { is_demo: true, ..Start::default() }, |_| {}).text());
 }
 
+fn provide(state: &mut State, mode: Mode, cause: Option<Cause>) {
+    state.config.analysis.provider = mode;
+    state.status.provider = ProviderStatus::new(&state.config.analysis, cause.map(Into::into), Default::default());
+}
+
+#[test]
+fn local_only() {
+    in_state("local_only", "What leaves this machine?", |state| provide(state, Mode::Local, None));
+}
+
+#[test]
+fn provider_offline() {
+    in_state("provider_offline", "Provider: Anthropic", |state| provide(state, Mode::Anthropic, Some(Cause::Offline)));
+}
+
+#[test]
+fn key_store_locked() {
+    in_state("key_store_locked", "API key", |state| provide(state, Mode::Anthropic, Some(Cause::KeyStoreLocked)));
+}
+
+#[test]
+fn cloud_demo() {
+    let mut sample = Sample::new(SMALL, &Start::default(), |state| provide(state, Mode::CloudDemo, None));
+    let account = sample.choose("Account").text();
+    snapshot("cloud_demo", &[account, sample.types("j").text(), sample.types("j").text()].join("\n"));
+}
+
+#[test]
+fn every_setting_has_a_label() {
+    let mut sample = Sample::plain((160, 60));
+    sample.types("6").shows("Versions and files").lacks("_");
+}
+
+#[test]
+fn the_header_keeps_every_fact_in_the_worst_case() {
+    let mut sample = Sample::new(SMALL, &Start::default(), |state| {
+        provide(state, Mode::CloudDemo, None);
+        (state.status.protection, state.status.daemon.running) = (Protection::Limited, false);
+        state.status.integrations.values_mut().for_each(|found| found.coverage = Coverage::Degraded);
+    });
+    sample
+        .shows("Daemon down")
+        .shows("Claude degraded")
+        .shows("Codex degraded")
+        .shows("Demo: local rules")
+        .shows("2 pending");
+    snapshot("daemon_down", &sample.text());
+}
+
 #[test]
 fn notifications_unavailable() {
-    in_state("notifications_unavailable", "6jjjjjjjjjjjjjj", |state| {
+    in_state("notifications_unavailable", "Send a test notification", |state| {
         state.status.notification_problem = Some("there is no notification service".into());
     });
 }
 
 #[test]
 fn hook_untrusted() {
-    in_state("hook_untrusted", "5j", |state| {
+    let mut sample = Sample::new(SMALL, &Start::default(), |state| {
         state.status.protection = Protection::Limited;
         let codex = state.status.integrations.get_mut(&Host::Codex).unwrap();
         (codex.coverage, codex.trusted, codex.health) = (Coverage::NeedsSetup, Some(false), Default::default());
         (codex.reason, codex.fix) = ("Codex skips the hook until you trust it".into(), Some(TRUST_STEP.into()));
     });
+    snapshot("hook_untrusted", &[sample.text(), sample.types("5j").text()].join("\n"));
 }
 
 #[test]

@@ -1,19 +1,24 @@
 //! Finding the part of a command that earned a finding. This only chooses what is shown first; the
 //! decision has been made already.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use super::Call;
 use crate::host::{self, Host};
-use crate::judge::{Report, Scope};
+use crate::judge::{Report, Rule, Scope};
 use crate::rehearsal::Rehearsal;
 use crate::root::Root;
 use crate::store::Approval;
 
 const MOST_MARKS: usize = 3;
+/// In statements.
+const PIECE: usize = 200;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 /// The pipelines of a command, by a rough reading of its quotes.
@@ -94,31 +99,59 @@ pub fn by_rules(root: &Root, approval: &Approval, text: &str) -> Option<Call> {
         return None;
     }
     let folder = approval.project.as_ref().map_or(root.home().into(), |project| root.expanded(project.as_str()));
-    let (mut rehearsal, started) = (Rehearsal::new(root), Instant::now());
-    let mut scopes = |stretch: &str| {
-        let input = json!({ "command": stretch });
-        let call = json!({ "hook_event_name": "PreToolUse", "cwd": folder.to_str(), "tool_name": "Bash", "tool_input": input });
-        rehearsal.forget();
-        let is_in_time = started.elapsed() < TIME_LIMIT;
-        is_in_time
-            .then(|| rehearsal.hear(&host::parse(Host::Claude, call.to_string().as_bytes())).1.scopes)
-            .unwrap_or_default()
-    };
-    let mut again = scopes(text);
-    again.retain(|scope| approval.report.rule_ids.contains(&scope.rule) && scope.can_be_excepted());
-    let mut marks: Vec<Range<usize>> = Vec::new();
-    for scope in again.iter().take(MOST_MARKS) {
-        let mut earns = |stretch: &str| scopes(stretch).contains(scope);
-        let last = parts.partition_point(|part| !earns(&text[..part.end])).min(parts.len() - 1);
-        let end = parts[last].end;
-        let first = match earns(&text[parts[last].clone()]) {
-            true => last,
-            false => parts[..last].partition_point(|part| earns(&text[part.start..end])).saturating_sub(1),
-        };
-        let mark = parts[first].start..end;
-        if !marks.contains(&mark) {
-            marks.push(mark);
+    let mut search = Search { rehearsal: Rehearsal::new(root), folder, text, started: Instant::now() };
+    let rules = &approval.report.rule_ids;
+    let mut marks = search.marks(&parts, |rule| rules.contains(&rule));
+    if rules.contains(&Rule::Uninspected) {
+        // What was too long to inspect at once can still be looked through in pieces.
+        let mut pieces: Vec<_> =
+            parts.chunks(PIECE).filter_map(|piece| Some((search.judge(span(piece))?, piece))).collect();
+        pieces.retain(|(report, _)| report.outcome.stops() && report.scopes.iter().any(Scope::can_be_excepted));
+        pieces.sort_by_key(|(report, _)| Reverse(report.score));
+        for (_, piece) in pieces.into_iter().take(MOST_MARKS) {
+            marks.extend(search.marks(piece, |_| true));
         }
     }
-    (!marks.is_empty() && started.elapsed() < TIME_LIMIT).then(|| Call::marked(text, &approval.report, marks))
+    let mut seen = HashSet::new();
+    marks.retain(|mark| seen.len() < MOST_MARKS && seen.insert(mark.clone()));
+    (!marks.is_empty()).then(|| Call::marked(text, &approval.report, marks))
+}
+
+fn span(parts: &[Range<usize>]) -> Range<usize> {
+    parts[0].start..parts[parts.len() - 1].end
+}
+
+struct Search<'a> {
+    rehearsal: Rehearsal,
+    folder: PathBuf,
+    text: &'a str,
+    started: Instant,
+}
+
+impl Search<'_> {
+    /// `None` once the time is up.
+    fn judge(&mut self, stretch: Range<usize>) -> Option<Report> {
+        let (input, folder) = (json!({ "command": &self.text[stretch] }), self.folder.to_str());
+        let call = json!({ "hook_event_name": "PreToolUse", "cwd": folder, "tool_name": "Bash", "tool_input": input });
+        self.rehearsal.forget();
+        let event = host::parse(Host::Claude, call.to_string().as_bytes());
+        (self.started.elapsed() < TIME_LIMIT).then(|| self.rehearsal.hear(&event).1)
+    }
+
+    fn marks(&mut self, parts: &[Range<usize>], is_wanted: impl Fn(Rule) -> bool) -> Vec<Range<usize>> {
+        let scopes = self.judge(span(parts)).map(|report| report.scopes).unwrap_or_default();
+        let wanted = scopes.iter().filter(|scope| is_wanted(scope.rule) && scope.can_be_excepted());
+        wanted.take(MOST_MARKS).filter_map(|scope| self.least(parts, scope)).collect()
+    }
+
+    /// Two binary searches: for the statement that completes the finding, and for the first that it needs.
+    fn least(&mut self, parts: &[Range<usize>], scope: &Scope) -> Option<Range<usize>> {
+        let mut earns = |stretch| self.judge(stretch).is_some_and(|report| report.scopes.contains(scope));
+        let last = parts.get(parts.partition_point(|part| !earns(parts[0].start..part.end)))?;
+        if earns(last.clone()) {
+            return Some(last.clone());
+        }
+        let first = parts.partition_point(|part| part.start < last.start && earns(part.start..last.end));
+        Some(parts[first.checked_sub(1)?].start..last.end)
+    }
 }

@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
 use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, project_name};
-use super::{reasons, title, vacant};
+use super::{advice, reasons, title, vacant};
 use crate::judge::Rule;
 use crate::store::{Approval, ApprovalState};
 use crate::tui::call::Call;
@@ -120,6 +120,7 @@ impl Approvals {
         doc.gap().field("Your task", plain(flat(&approval.task))).at_most(most);
         gap(&mut doc);
         reasons(&mut doc, &approval.report);
+        advice(&mut doc, approval.advice.as_ref());
         let when = view.clock.format(approval.created_at, "%b %-d, %T");
         doc.field("Held", dim(format!("{when} · session {} · {}", approval.session_id, approval.id)));
         self.browser.draw_doc(frame, area, body, &doc);

@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, reasons};
-use super::{title, vacant};
+use super::{advice, title, vacant};
 use crate::host::Host;
 use crate::judge::{Outcome, Severity};
 use crate::store::{Incident, IncidentFilter, IncidentState, name_of};
@@ -63,6 +63,7 @@ fn details(incident: &Incident, view: View) -> Doc {
     doc.field("Execution", style::execution(incident.execution).1).gap();
     reasons(&mut doc, &incident.report);
     doc.field("Category", incident.report.categories.join(", ").replace('_', " "));
+    advice(&mut doc, incident.advice.as_ref());
     doc.gap().field("Agent", format!("{} in {}", incident.agent.title(), project(incident.project.as_ref())));
     doc.field("When", view.clock.format(incident.at, "%b %-d, %T")).field("Session", plain(&incident.session_id));
     doc.field("Provider", plain(&incident.provider_mode));

@@ -22,8 +22,12 @@ use super::keys::Action;
 use super::widgets::style::{bad, bold, dim, plain};
 use super::widgets::text::sentence;
 use super::widgets::{Dialog, Doc, panel};
-use crate::judge::{Exception, Report};
+use crate::analysis::Advice;
+use crate::host::Host;
+use crate::judge::{Exception, Report, Rule};
 use crate::privacy::Redacted;
+use crate::setup::settings::draft_exception;
+use crate::store::name_of;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Tab {
@@ -183,8 +187,15 @@ pub fn reasons(doc: &mut Doc, report: &Report) {
     let is_summary = |line: &&Redacted| line.as_str().strip_suffix('.') == Some(report.summary.as_str());
     doc.fields("Evidence", report.evidence.iter().filter(|line| !is_summary(line)).map(plain));
     doc.fields("Safer", report.safer.iter().map(plain));
-    let weight = dim(format!(" · {} · score {}", crate::store::name_of(&report.severity), report.score));
+    let weight = dim(format!(" · {} · score {}", name_of(&report.severity), report.score));
     doc.field("Rules", vec![plain(report.rules()), weight]);
+}
+
+/// Apart from the evidence, because it is a model's opinion.
+fn advice(doc: &mut Doc, advice: Option<&Advice>) {
+    if let Some(advice) = advice {
+        doc.gap().fields("AI advice", advice.lines()).gap();
+    }
 }
 
 fn describe_exception(doc: &mut Doc, exception: &Exception, clock: &Clock) {
@@ -202,18 +213,16 @@ fn describe_exception(doc: &mut Doc, exception: &Exception, clock: &Clock) {
 fn draft_exceptions(
     report: &Report,
     project: Option<&Redacted>,
-    session: Option<(crate::host::Host, Redacted)>,
+    session: Option<(Host, Redacted)>,
     (reason, length): (&str, SignedDuration),
     clock: &Clock,
 ) -> Vec<Exception> {
     let mut drafts: Vec<Exception> = Vec::new();
-    let (repeats, own): (Vec<_>, Vec<_>) =
-        report.scopes.iter().partition(|scope| scope.rule == crate::judge::Rule::RepeatDenied);
+    let (repeats, own): (Vec<_>, Vec<_>) = report.scopes.iter().partition(|scope| scope.rule == Rule::RepeatDenied);
     for scope in if own.is_empty() { repeats } else { own } {
-        let draft = project.filter(|_| drafts.iter().all(|known| known.scope != *scope)).and_then(|project| {
-            crate::setup::settings::draft_exception(scope.clone(), project.clone(), session.clone(), reason, length)
-                .ok()
-        });
+        let draft = project
+            .filter(|_| drafts.iter().all(|known| known.scope != *scope))
+            .and_then(|project| draft_exception(scope.clone(), project.clone(), session.clone(), reason, length).ok());
         drafts.extend(draft.map(|draft| Exception { expires_at: clock.now + length, ..draft }));
     }
     drafts

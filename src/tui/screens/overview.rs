@@ -61,7 +61,7 @@ fn banners(view: View) -> Doc {
             add(Span::styled(sign.to_string(), style), what, "Press 5 for the fix.");
         }
     }
-    if let Some((what, next)) = provider::trouble(status) {
+    if let Some((what, next)) = provider::trouble(&status.provider) {
         add(caution("▲"), what, &next);
     }
     match &status.notification_problem {
@@ -95,7 +95,7 @@ fn coverage(status: &Status, is_roomy: bool, view: View) -> Doc {
     }
     let daemon = if status.daemon.running { good("✓ Running") } else { bad("✗ Not running") };
     doc.hanging(plain(format!("{:12}", "Daemon")), daemon);
-    doc.hanging(plain(format!("{:12}", "Analysis")), provider::health(status));
+    doc.hanging(plain(format!("{:12}", "Analysis")), provider::health(&status.provider));
     doc
 }
 

@@ -7,12 +7,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::sample::{self, Day};
 use super::{Source, history, orders};
+use crate::analysis::demo::LABEL;
 use crate::platform::Manager;
-use crate::setup::status::Protection;
+use crate::setup::provider::CONSENT;
+use crate::setup::status::{Protection, ProviderStatus};
 use crate::store::{Approval, ApprovalState, Reader, Store, Write};
 use crate::tui::call::Call;
 use crate::tui::data::{Message, Order, Query, Reply, State};
-use crate::tui::header::DEMO;
 use crate::tui::widgets::{Dialog, Doc};
 
 /// After this long with nothing pending, the sample calls are held again.
@@ -81,6 +82,8 @@ impl Demo {
             Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
             Order::ClearHistory => self.commit([Write::Clear])?,
             Order::Set(key, value) => self.state.config = self.state.config.with(&key, value)?,
+            Order::AskConsent => return Ok(orders::consent(Doc::of(CONSENT))),
+            Order::Choose(mode) => self.state.config.analysis.provider = mode,
             Order::Pause(length) => self.state.status.paused_until = Some(self.now + length),
             Order::Resume => self.state.status.paused_until = None,
             Order::StartAtLogin(is_on) => {
@@ -91,7 +94,7 @@ impl Demo {
             }
             _ => {
                 let why = "That works on the real machine, which the demo leaves alone. Run `tracerook tui` for it.";
-                return Ok(Dialog::read(DEMO, Doc::of(why)).into());
+                return Ok(Dialog::read(LABEL, Doc::of(why)).into());
             }
         }
         self.reassess();
@@ -124,6 +127,7 @@ impl Source for Demo {
     fn reassess(&mut self) {
         let State { status, config, .. } = &mut self.state;
         status.paused_until.take_if(|until| *until <= self.now);
+        status.provider = ProviderStatus::new(&config.analysis, None, status.provider.usage_today);
         status.protection = match status.paused_until {
             _ if !config.protection.enabled => Protection::Off,
             Some(_) => Protection::Paused,

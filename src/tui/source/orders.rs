@@ -4,18 +4,20 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 
 use super::{sample, setup};
+use crate::analysis::Mode;
+use crate::analysis::key::Presence;
 use crate::host::{self, Host};
 use crate::rehearsal::Rehearsal;
 use crate::root::Root;
-use crate::setup::{doctor, login, settings};
+use crate::setup::{doctor, login, provider, settings};
 use crate::store::Incident;
 use crate::text::safe_json;
 use crate::tui::data::{Held, Order, Reply};
-use crate::tui::widgets::style;
+use crate::tui::widgets::{Dialog, Doc, style};
 use crate::wire::control::{self, Request};
 
 pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
@@ -40,6 +42,20 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
         Order::StartAtLogin(is_on) => login::set(root, is_on)?,
         Order::ClearHistory => settings::clear_history(root)?,
         Order::TestNotification => doctor::test_notification(root).map_err(|why| anyhow!(why))?,
+        Order::Preview => {
+            return Ok(Dialog::read(
+                "What would be sent to Anthropic",
+                with_sample(root, "Nothing was sent just now."),
+            )
+            .into());
+        }
+        Order::AskConsent => return Ok(consent(with_sample(root, provider::CONSENT))),
+        Order::Choose(mode) => provider::choose(root, mode)?,
+        Order::SetKey(key) => provider::set_key(root, key, Presence::Attended)?,
+        Order::TestKey => provider::test_key(root, Presence::Attended)?,
+        Order::DeleteKey => {
+            ensure!(provider::delete_key(root, Presence::Attended)?, "no key is stored, or there is no key store")
+        }
         Order::Simulate => return Ok(simulate(root)),
         Order::Doctor => return Ok(setup::examine(root)),
         Order::ShowChanges(host) => return setup::changes(root, host),
@@ -67,8 +83,23 @@ pub fn acknowledgement(order: &Order) -> String {
         Order::Resume => "The pause has ended.".into(),
         Order::ClearHistory => "The history is deleted.".into(),
         Order::TestNotification => "The system took a test notification.".into(),
+        Order::Choose(mode) => format!("The provider is now {}.", mode.id()),
+        Order::SetKey(_) => "The key is stored. Press t to test it.".into(),
+        Order::TestKey => "Anthropic accepts the key and knows the model.".into(),
+        Order::DeleteKey => "The key is deleted.".into(),
         _ => "Done.".into(),
     }
+}
+
+pub fn consent(terms: Doc) -> Reply {
+    Dialog::confirm("Send such requests to Anthropic?", terms, "I agree", Order::Choose(Mode::Anthropic)).into()
+}
+
+fn with_sample(root: &Root, words: &'static str) -> Doc {
+    let (preview, mut doc) = (provider::preview(root, None, None), Doc::of(words));
+    doc.heading(format!("POST {}", preview.url));
+    preview.body.lines().for_each(|line| _ = doc.text(style::plain(line)));
+    doc
 }
 
 fn export(root: &Root, incident: &Incident, path: &str) -> Result<()> {

@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use crate::analysis::{Advice, Mode, Usage};
 use crate::config::Config;
 use crate::host::{Host, SessionKey};
 use crate::judge::{Decision, Exception, Execution, Finding, Outcome, Report, Rule};
@@ -67,6 +68,7 @@ struct Case {
     notes: Vec<String>,
     #[serde(default)]
     safer: String,
+    advice: Option<Advice>,
 }
 
 impl Case {
@@ -87,7 +89,11 @@ impl Case {
         let at = now - SignedDuration::from_mins(self.minutes) - waited;
         let fingerprint = hex::encode(Sha256::digest(format!("{round} {}", self.call)));
         let id = fingerprint[..10].to_owned();
-        let entry = Entry { id: id.clone(), ..session.entry(at, call(&id, &self.call), &self.decision()) };
+        let entry = Entry {
+            id: id.clone(),
+            advice: self.advice.clone(),
+            ..session.entry(at, call(&id, &self.call), &self.decision())
+        };
         let exception = entry.report.as_ref().filter(|_| self.excepted).map(|report| Exception {
             id: id.clone(),
             scope: report.scopes[0].clone(),
@@ -214,6 +220,8 @@ pub fn state(now: Timestamp) -> State {
         can_verify: true,
     };
     let (version, root) = (env!("CARGO_PKG_VERSION"), std::path::Path::new("~/sample/tracerook"));
+    let mut config = Config::default();
+    config.analysis.provider = Mode::Anthropic;
     let status = Status {
         schema_version: 1,
         version,
@@ -222,7 +230,11 @@ pub fn state(now: Timestamp) -> State {
         daemon: DaemonStatus { running: true, pid: None, version: Some(version.into()) },
         active_sessions: 2,
         pending_approvals: 2,
-        provider: ProviderStatus { mode: "local", state: "ready" },
+        provider: ProviderStatus::new(
+            &config.analysis,
+            None,
+            Usage { requests: 21, ..Usage::of_request(63_000, 8400, &config.analysis) },
+        ),
         paths: Paths {
             root: root.into(),
             binary: root.join("bin/tracerook"),
@@ -237,5 +249,5 @@ pub fn state(now: Timestamp) -> State {
         problems: Vec::new(),
         notification_problem: None,
     };
-    State { status, config: Config::default(), manager: Some(Manager::Launchd) }
+    State { status, config, manager: Some(Manager::Launchd) }
 }

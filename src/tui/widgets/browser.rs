@@ -67,7 +67,7 @@ impl Browser {
 
     pub fn update(&mut self, action: Action, ids: &[&str]) {
         match action {
-            Action::Open | Action::Read => self.is_open = true,
+            Action::Open => self.is_open = true,
             Action::Back => (self.is_open, self.scroll) = (false, 0),
             _ if self.is_open => self.scroll = moved(self.scroll, action, self.page),
             _ => {

@@ -1,5 +1,6 @@
 //! Settings, and everything else that a person looks up or changes now and then.
 
+mod cloud;
 mod rows;
 
 use ratatui::Frame;
@@ -31,9 +32,9 @@ impl Screen for Settings {
     fn actions(&self, view: View) -> Vec<Action> {
         let uses = self.selected(view).map(|row| row.uses).unwrap_or_default();
         let mut actions: Vec<_> = uses.iter().map(|(action, _)| *action).collect();
-        let is_open = self.browser.is_open;
-        actions
-            .extend(offered([(Action::Read, !actions.contains(&Action::Change) && !is_open), (Action::Back, is_open)]));
+        let (is_open, uses_enter) =
+            (self.browser.is_open, actions.iter().any(|own| matches!(own, Action::Change | Action::Read)));
+        actions.extend(offered([(Action::Open, !uses_enter && !is_open), (Action::Back, is_open)]));
         actions
     }
 

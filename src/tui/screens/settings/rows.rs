@@ -32,6 +32,17 @@ const KEYS: &[(&str, &str, &str, &str)] = &[
     ("notifications.enabled", "Notifications", "Notifications", "A notification carries no command, path or project name, and cannot approve."),
     ("notifications.terminal", "Notifications", "Terminal that a click opens", "A command that runs its arguments in a new terminal. Empty for the system's own."),
     ("notifications.sender", "Notifications", "Sender, on macOS", "The bundle id under which banners appear. Empty for the best one installed."),
+    ("analysis.model", "Analysis", "Model", "The id of the model that reviews calls. Set its prices too, for the estimate."),
+    ("analysis.effort", "Analysis", "Effort", "low, medium, high, xhigh or max. Empty for a model that takes none."),
+    ("analysis.code_excerpts", "Analysis", "Send code excerpts", "While it is on, bounded parts of here-documents and inline code are sent too."),
+    ("analysis.daily_budget_usd", "Analysis", "Daily budget, in dollars", "Once the estimate reaches it, local rules alone judge until tomorrow."),
+    ("analysis.session_reviews", "Analysis", "Reviews a session", "The most calls of one session that the model is asked about."),
+    ("analysis.session_drift_checks", "Analysis", "Drift checks a session", "The most times that the model looks at one session as a whole."),
+    ("analysis.cooldown_seconds", "Analysis", "Seconds between drift checks", "The least time between two drift checks of one session."),
+    ("analysis.deadline_seconds", "Analysis", "Seconds to wait for the model", "After this long, the local decision stands."),
+    ("analysis.input_usd_per_million", "Analysis", "Dollars a million tokens in", "The model's price, for the estimate and the budget."),
+    ("analysis.output_usd_per_million", "Analysis", "Dollars a million tokens out", "The model's price, for the estimate and the budget."),
+    ("analysis.base_url", "Analysis", "Address", "Anthropic's own address, or one on loopback."),
     ("retention.events_days", "History", "Days to keep events", "Older events are deleted."),
     ("retention.incidents_days", "History", "Days to keep incidents", "Older incidents and approvals are deleted."),
 ];
@@ -61,10 +72,11 @@ pub fn all(view: View) -> Vec<Row> {
     let Some(state) = &view.data.state else { return Vec::new() };
     let mut settings = state.config.settings();
     settings.sort_by_key(|(key, _)| KEYS.iter().position(|known| known.0 == key).unwrap_or(KEYS.len()));
-    let mut rows = provider::rows(state, view);
-    let settings = settings.into_iter().filter(|(key, _)| !provider::has_own_row(key));
-    rows.splice(..0, settings.clone().take(1).map(|(key, value)| setting(key, value)).chain([pause(state, view)]));
-    rows.extend(settings.skip(1).map(|(key, value)| setting(key, value)));
+    let mut settings =
+        settings.into_iter().filter(|(key, _)| key != "analysis.provider").map(|(key, value)| setting(key, value));
+    let mut rows: Vec<_> =
+        settings.next().into_iter().chain([pause(state, view)]).chain(provider::rows(state)).collect();
+    rows.extend(settings.chain(super::cloud::rows()));
     rows.extend(exceptions(view));
     rows.extend([notification_test(state), login(state), history(), about(state)]);
     rows.sort_by_key(|row| SECTIONS.iter().position(|section| *section == row.section));
