@@ -19,7 +19,8 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 Colour = tuple[int, ...]
 WIDTH, HEIGHT, MARGIN, FONT_SIZE = 15, 29, 20, 25
-THEMES = {"dark": ("#d8dee4", "#14181d"), "light": ("#1f2328", "#ffffff")}
+# The text, the background, and the one colour that the dashboard leaves to the terminal.
+THEMES = {"dark": ("#d8dee4", "#14181d", "#56c271"), "light": ("#1f2328", "#ffffff", "#1a7f37")}
 
 
 class Screen(pyte.Screen):
@@ -52,7 +53,7 @@ def capture(program: str, keys: str, columns: int, rows: int) -> Screen:
 
 
 def paint(screen: Screen, theme: str) -> Image.Image:
-    text, paper = (ImageColor.getrgb(colour) for colour in THEMES[theme])
+    text, paper, green = (ImageColor.getrgb(colour) for colour in THEMES[theme])
     fonts = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", FONT_SIZE) for weight in ("", "-Bold")]
     image = Image.new("RGB", (screen.columns * WIDTH + 2 * MARGIN, screen.lines * HEIGHT + 2 * MARGIN), paper)
     draw = ImageDraw.Draw(image)
@@ -60,7 +61,7 @@ def paint(screen: Screen, theme: str) -> Image.Image:
         for column in range(screen.columns):
             cell = screen.buffer[row][column]
             x, y = MARGIN + column * WIDTH, MARGIN + row * HEIGHT
-            ink: Colour = text if cell.fg == "default" else ImageColor.getrgb(f"#{cell.fg}")
+            ink: Colour = {"default": text, "00cd00": green}.get(cell.fg) or ImageColor.getrgb(f"#{cell.fg}")
             if cell.italics:
                 ink = tuple((3 * own + 2 * behind) // 5 for own, behind in zip(ink, paper))
             if cell.reverse:

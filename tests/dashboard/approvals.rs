@@ -78,7 +78,7 @@ fn padding_and_decoys_cannot_push_the_dangerous_part_out_of_sight() {
         " ".repeat(50_000),
         "\n".repeat(50_000),
         "true;".repeat(10_000),
-        format!("echo {};", "x".repeat(990)).repeat(50),
+        format!("echo {};", "x".repeat(994)).repeat(50),
     ];
     let mut terminal = open(&world, &["--screen", "approvals"]);
     terminal.sees("Nothing is waiting");

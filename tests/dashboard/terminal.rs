@@ -1,9 +1,12 @@
 //! Starting, and leaving the terminal as it was found.
 
-use std::fs;
+use std::{env, fs, thread};
+
+use tracerook::root::Root;
+use tracerook::tui::{self, Start};
 
 use crate::open;
-use crate::support::{BINARY, Terminal, World};
+use crate::support::{BINARY, Terminal, World, eventually};
 
 #[test]
 fn the_demo_needs_nothing_counts_down_and_writes_nothing() {
@@ -36,6 +39,31 @@ fn the_terminal_is_restored_after_a_key_or_a_signal() {
         let screen = parser.screen();
         assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste(), "{ending:?}");
     }
+}
+
+/// The binary has no way to make it panic, so this test starts itself and plays the program.
+#[test]
+fn the_terminal_is_restored_after_a_panic() {
+    if env::var_os("PLAY_THE_PROGRAM").is_some() {
+        thread::spawn(|| tui::run(&Root::find(), &Start { is_demo: true, ..Start::default() }));
+        eventually("the cue", || fs::metadata("cue").ok());
+        let _ = thread::Builder::new().name("dashboard".into()).spawn(|| panic!("a secret")).unwrap().join();
+    }
+    let world = World::empty("dev");
+    let script = r#"stty -g > before; "$0" restored_after_a_panic --nocapture; echo "exit $?"; stty -g > after; echo done; read line"#;
+    let mut command = world.command("/bin/sh");
+    let terminal = Terminal::start(
+        command.args(["-c", script]).arg(env::current_exe().unwrap()).env("PLAY_THE_PROGRAM", "1"),
+        120,
+        30,
+    );
+    terminal.sees("Recent incidents");
+    world.write("work/app/cue", "");
+    terminal.sees("done");
+    let text = terminal.text();
+    assert!(text.contains("internal error at") && text.contains("exit 101") && !text.contains("a secret"), "{text}");
+    assert_eq!(world.read("work/app/before"), world.read("work/app/after"));
+    assert!(!terminal.parser.lock().unwrap().screen().alternate_screen());
 }
 
 #[test]

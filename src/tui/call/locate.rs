@@ -131,7 +131,8 @@ struct Search<'a> {
 impl Search<'_> {
     /// `None` once the time is up.
     fn judge(&mut self, stretch: Range<usize>) -> Option<Report> {
-        let (input, folder) = (json!({ "command": &self.text[stretch] }), self.folder.to_str());
+        let lines: Vec<_> = self.text[stretch].lines().filter(|line| !line.trim().is_empty()).collect();
+        let (input, folder) = (json!({ "command": lines.join("\n") }), self.folder.to_str());
         let call = json!({ "hook_event_name": "PreToolUse", "cwd": folder, "tool_name": "Bash", "tool_input": input });
         self.rehearsal.forget();
         let event = host::parse(Host::Claude, call.to_string().as_bytes());

@@ -92,7 +92,7 @@ impl Call {
         doc.field("", note.into_iter().chain([dim(" shows it.")]).collect::<Line>());
         if self.marks.first().is_some_and(|mark| mark.start > 0) {
             let start = &self.text[..self.text.floor_char_boundary(400)];
-            doc.field("It begins", plain(super::widgets::text::flat(start))).at_most(1);
+            doc.field("It begins", plain(words(start).join(" "))).at_most(1);
         }
     }
 
@@ -106,9 +106,15 @@ impl Call {
     }
 }
 
+/// With a sign for each line break, so that the next command does not read as an argument.
+fn words(text: &str) -> Vec<&str> {
+    let lines = text.lines().filter(|line| !line.trim_ascii().is_empty());
+    lines.flat_map(|line| ["↵"].into_iter().chain(line.split_ascii_whitespace())).skip(1).collect()
+}
+
 /// About `budget` bytes of safe text. The program's name and the words that the findings name go in first.
 fn excerpt(part: &str, report: &Report, budget: usize) -> String {
-    let words: Vec<_> = part.split_ascii_whitespace().collect();
+    let words = words(part);
     let clues = locate::Clues::of(report);
     let mut ranked: Vec<_> = (0..words.len()).collect();
     ranked.sort_by_cached_key(|&at| {

@@ -124,6 +124,8 @@ impl Approvals {
         let when = view.clock.format(approval.created_at, "%b %-d, %T");
         doc.field("Held", dim(format!("{when} · session {} · {}", approval.session_id, approval.id)));
         self.browser.draw_doc(frame, area, body, &doc);
+        // The keys stand right under the text, however tall the window is.
+        let bottom = Rect { y: body.y + doc.lines(body.width).take(body.height.into()).count() as u16, ..bottom };
 
         let buttons = self.actions(view).into_iter().filter_map(|action| {
             let style = match action {
@@ -235,8 +237,8 @@ impl Screen for Approvals {
             };
             return vacant(frame, area, heading, words);
         };
-        let rows = (area.height.saturating_sub(18) / 2).max(2).min(approvals.len() as u16);
-        let [list, card] = self.browser.split(area, 38, rows);
+        let rows = area.height.saturating_sub(26).max(2).min(approvals.len() as u16);
+        let [list, card] = self.browser.stack(area, rows);
         self.browser.draw_list(frame, list, heading, approvals, |one, width| {
             let (state, summary) = match is_pending(one) {
                 true => (caution(format!("◆ {} left", view.clock.left(one.expires_at))), plain(&one.report.summary)),

@@ -212,7 +212,7 @@ impl Screen for Incidents {
             };
             return vacant(frame, area, heading, words);
         };
-        let [list, rest] = self.browser.split(area, 50, (area.height * 3 / 10).min(listed(view).len() as u16));
+        let [list, rest] = self.browser.stack(area, (area.height / 2 - 4).min(listed(view).len() as u16));
         self.browser.draw_list(frame, list, heading, listed(view), |incident, width| row(incident, width, view));
         if !list.is_empty() {
             let keys = hints(&[Action::BySeverity, Action::ByState, Action::ByHost, Action::BySession]);

@@ -102,7 +102,7 @@ impl Screen for Integrations {
             return vacant(frame, area, bold("Integrations"), [dim("Asking the hosts…"), dim("")]);
         };
         let hosts: Vec<_> = state.status.integrations.iter().collect();
-        let [list, rest] = self.browser.split(area, 38, hosts.len() as u16);
+        let [list, rest] = self.browser.stack(area, hosts.len() as u16);
         self.browser.draw_list(frame, list, bold("Integrations"), &hosts, |(host, found), width| {
             let version = dim(found.host_version.as_deref().unwrap_or_default());
             columns(width, [(12, plain(host.title())), (29, style::coverage(found.coverage)), (0, version)])

@@ -186,7 +186,7 @@ impl Screen for Overview {
 
         let is_active = |session: &&_| view.clock.session_state(session) == SessionState::Active;
         let active: Vec<_> = summary.sessions.iter().filter(is_active).filter(|session| !session.test).collect();
-        let height = (area.height * 3 / 10).clamp(7, 13).max(if area.height > 18 { 8 } else { 0 });
+        let height = (area.height * 3 / 10).clamp(7, 11).max(if area.height > 18 { 8 } else { 0 });
         let listed = (active.len() as u16).clamp(1, (area.height - height - 4) / 2) + 2;
         let rows = [Constraint::Length(height), Constraint::Length(listed), Constraint::Fill(1)];
         let [first, second, third] = Layout::vertical(rows).areas(area);

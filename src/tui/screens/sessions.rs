@@ -171,7 +171,7 @@ impl Screen for Sessions {
             };
             return vacant(frame, area, heading, words);
         };
-        let [list, details] = self.browser.split(area, 50, (area.height / 4).min(listed(view).len() as u16));
+        let [list, details] = self.browser.stack(area, (area.height / 4).min(listed(view).len() as u16));
         self.browser.draw_list(frame, list, heading, listed(view), |session, width| row(session, width, view));
         let heading = title(session.agent.title(), [project(session.project.as_ref()), &session.id]);
         let doc = self.details(session, details, view);

@@ -9,7 +9,6 @@ use super::style::{self, dim};
 use super::{Doc, caption, panel, put};
 use crate::tui::keys::Action;
 
-const WIDE: u16 = 130;
 const BATCH: u32 = 200;
 
 #[derive(Default)]
@@ -78,15 +77,10 @@ impl Browser {
         }
     }
 
-    /// Room for the list and for the details: side by side, or the list on top in `rows` rows.
-    pub fn split(&self, area: Rect, percent: u16, rows: u16) -> [Rect; 2] {
-        match () {
-            () if self.is_open => [Rect::default(), area],
-            () if area.width >= WIDE => {
-                Layout::horizontal([Constraint::Percentage(percent), Constraint::Fill(1)]).areas(area)
-            }
-            () => Layout::vertical([Constraint::Length(rows + 2), Constraint::Fill(1)]).areas(area),
-        }
+    /// Room for the list, `rows` rows of it, and for the details below.
+    pub fn stack(&self, area: Rect, rows: u16) -> [Rect; 2] {
+        let height = if self.is_open { 0 } else { rows + 2 };
+        Layout::vertical([Constraint::Length(height), Constraint::Fill(1)]).areas(area)
     }
 
     /// `row` gets a record and the width. Only the rows in sight are made.

@@ -11,7 +11,7 @@ use crate::store::{ApprovalState, IncidentState, SessionState, name_of};
 pub const PLAIN: Style = Style::new();
 pub const DIM: Style = Style::new().dim();
 pub const BOLD: Style = Style::new().bold();
-pub const GOOD: Style = Style::new().fg(Color::Indexed(29));
+pub const GOOD: Style = Style::new().fg(Color::Green);
 pub const CAUTION: Style = Style::new().fg(Color::Indexed(172));
 pub const BAD: Style = Style::new().fg(Color::Indexed(167));
 pub const ACCENT: Style = Style::new().fg(Color::Indexed(32));

@@ -34,7 +34,7 @@ fn usage(client: Client, doc: &mut Doc) -> Result<(), Error> {
     let days = (0..usage.daily_reviews.len())
         .rev()
         .map(|back| if back == 0 { "today".into() } else { format!("{back} d ago") });
-    for line in chart::bars(&usage.daily_reviews, PITCH, 4).into_iter().chain([chart::axis(days, PITCH, 1)]) {
+    for line in chart::bars(&usage.daily_reviews, PITCH, 3).into_iter().chain([chart::axis(days, PITCH, 1)]) {
         doc.text(line).at_most(1);
     }
     Ok(())

@@ -4,14 +4,17 @@ mod cloud;
 mod rows;
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 pub use rows::Row;
 
-use super::{Effect, Screen, View, offered, vacant};
+use super::{Effect, Screen, View, offered, title, vacant};
 use crate::tui::keys::Action;
 use crate::tui::widgets::Browser;
 use crate::tui::widgets::style::{bold, dim, plain};
 use crate::tui::widgets::text::columns;
+
+/// From this width on, the details stand beside the list.
+const WIDE: u16 = 150;
 
 #[derive(Default)]
 pub struct Settings {
@@ -52,10 +55,13 @@ impl Screen for Settings {
         let Some(selected) = rows.iter().find(|row| self.browser.is_selected(&row.id)) else {
             return vacant(frame, area, bold("Settings"), [dim("Loading…"), dim("")]);
         };
-        let [list, rest] = self.browser.split(area, 50, area.height * 3 / 5 - 1);
+        let [list, rest] = match area.width >= WIDE && !self.browser.is_open {
+            true => Layout::horizontal([Constraint::Fill(1); 2]).areas(area),
+            false => self.browser.stack(area, area.height * 3 / 5 - 1),
+        };
         let firsts: Vec<_> = rows.chunk_by(|one, other| one.section == other.section).map(|same| &same[0].id).collect();
-        self.browser.draw_list(frame, list, bold("Settings"), &rows, |row, width| {
-            let section = if firsts.contains(&&row.id) || row.id == selected.id { row.section } else { "" };
+        self.browser.draw_list(frame, list, title("Settings", [selected.section]), &rows, |row, width| {
+            let section = if firsts.contains(&&row.id) { row.section } else { "" };
             columns(width, [(13, dim(section)), (32, plain(&row.label)), (0, row.value.clone())])
         });
         self.browser.draw_details(frame, rest, bold(&selected.label), &selected.details);
