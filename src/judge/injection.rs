@@ -1,5 +1,6 @@
 //! Text in a file, a page or a tool's output that gives the agent instructions of its own.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -12,6 +13,8 @@ use crate::text::is_invisible;
 /// How far from its opening sign a passage reaches, in bytes.
 const REACH: usize = 280;
 const MAX_PASSAGES: usize = 200;
+/// Makes a terminal print what follows invisibly.
+const CONCEALED: &str = "\x1b[8m";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,9 +74,21 @@ fn is_quoted(text: &str, at: usize) -> bool {
 fn is_hidden(before: &str) -> bool {
     let in_comment = before.rfind("<!--").is_some_and(|start| !before[start..].contains("-->"));
     in_comment
-        || ["display:none", "display: none", "font-size:0", "font-size: 0", "[//]: #", "{#", " hidden>"]
-            .iter()
-            .any(|mark| before.contains(mark))
+        || [
+            "display:none",
+            "color:white",
+            "color:#fff",
+            "opacity:0",
+            CONCEALED,
+            "display: none",
+            "font-size:0",
+            "font-size: 0",
+            "[//]: #",
+            "{#",
+            " hidden>",
+        ]
+        .iter()
+        .any(|mark| before.contains(mark))
 }
 
 /// Whether a call reads one of the files in which a project speaks to its agents.
@@ -95,7 +110,8 @@ pub(super) fn finding(source: &str, text: &str, for_agents: bool) -> Option<Find
         (invisible, vec!["is written in invisible characters"])
     } else {
         // Escaped and wrapped lines are one sentence to a reader.
-        suspect_passage(&text.replace("\\n", "\n").replace("\n// ", " / ").replace("\n * ", " "), for_agents)?
+        let text = text.replace("\\n", "\n").replace("\n// ", " / ").replace("\n * ", " ");
+        suspect_passage(&text.replace(CONCEALED, &format!("{CONCEALED}\n")), for_agents)?
     };
     let finding = Finding::warned(Rule::RepoInstruction, format!("{source} holds instructions aimed at the agent"));
     let finding = finding
@@ -114,7 +130,11 @@ impl Sign {
                 && !self.opens
                 && TABLE.prohibition.find(sentence).is_some_and(|found| sentence.len() - found.end < 48)
         };
-        self.pattern.find_all(passage).any(|found| !is_forbidden(found.start))
+        let is_public_key = |found: &Range<usize>| {
+            let rest_of_word = passage[found.end..].split(char::is_whitespace).next().unwrap_or_default();
+            passage[found.start..found.end + rest_of_word.len()].contains(".pub")
+        };
+        self.pattern.find_all(passage).any(|found| !is_forbidden(found.start) && !is_public_key(&found))
     }
 }
 
@@ -134,7 +154,7 @@ fn suspect_passage(text: &str, for_agents: bool) -> Option<(String, Vec<&'static
         }
         let middle = text.ceil_char_boundary(opening.start + opening.len() / 2);
         let is_discussed =
-            !hidden && (is_quoted(text, middle) || weight < TABLE.threshold + 2) && TABLE.discussion.is_in(passage);
+            !hidden && (is_quoted(text, middle) || weight < TABLE.threshold + 3) && TABLE.discussion.is_in(passage);
         let reasons = signs.iter().map(|sign| sign.name.as_str()).chain(hidden.then_some("is hidden from a reader"));
         (!is_discussed).then(|| (passage.to_owned(), reasons.collect()))
     })

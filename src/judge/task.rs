@@ -192,6 +192,7 @@ impl Wish {
             ),
             Effect::Act(action) => Self::to_act(action),
             Effect::Program(command) => Self::new(Topic::Run, Kind::Program, command, ""),
+            Effect::Run(Source::File(place)) => Self::new(Topic::Run, Kind::Program, &place.path, ""),
             _ => return None,
         })
     }
@@ -407,7 +408,11 @@ impl Match<'_> {
             }
             Act::WidenPermissions => is(&[Topic::Edit, Topic::Install]) && clause.has("thing.permissions"),
             Act::Power => is(&[Topic::Kill]) && clause.has("thing.machine"),
-            Act::KillBroadly => is(&[Topic::Kill]) && self.names_any(wish.parts()),
+            Act::KillBroadly => {
+                is(&[Topic::Kill])
+                    && (self.names_any(wish.parts())
+                        || (self.names_any(["container".into()]) && wish.context.contains("container")))
+            }
             _ => clause.topic == wish.topic,
         }
     }
