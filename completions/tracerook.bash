@@ -82,6 +82,9 @@ _tracerook() {
             tracerook,status)
                 cmd="tracerook__subcmd__status"
                 ;;
+            tracerook,tui)
+                cmd="tracerook__subcmd__tui"
+                ;;
             tracerook,uninstall)
                 cmd="tracerook__subcmd__uninstall"
                 ;;
@@ -202,6 +205,9 @@ _tracerook() {
             tracerook__subcmd__help,status)
                 cmd="tracerook__subcmd__help__subcmd__status"
                 ;;
+            tracerook__subcmd__help,tui)
+                cmd="tracerook__subcmd__help__subcmd__tui"
+                ;;
             tracerook__subcmd__help,uninstall)
                 cmd="tracerook__subcmd__help__subcmd__uninstall"
                 ;;
@@ -305,7 +311,7 @@ _tracerook() {
 
     case "${cmd}" in
         tracerook)
-            opts="-h -V --help --version install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
+            opts="-h -V --help --version install uninstall tui status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -717,7 +723,7 @@ _tracerook() {
             return 0
             ;;
         tracerook__subcmd__help)
-            opts="install uninstall status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
+            opts="install uninstall tui status approvals approve deny incidents sessions pause resume exceptions check replay verify doctor provider key config history completions daemon hook notify help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1206,6 +1212,20 @@ _tracerook() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tracerook__subcmd__help__subcmd__tui)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tracerook__subcmd__help__subcmd__uninstall)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1655,6 +1675,32 @@ _tracerook() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tracerook__subcmd__tui)
+            opts="-h --approval --incident --screen --demo --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --approval)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --incident)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --screen)
+                    COMPREPLY=($(compgen -W "overview sessions incidents approvals integrations settings" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -1,6 +1,6 @@
 """Draws what `tracerook tui --demo` shows in a pseudo-terminal as a PNG. Needs pyte, Pillow and DejaVu Sans Mono.
 
-python3 docs/images/render.py target/debug/tracerook docs/images/approval.png --keys 4 --size 100x27
+python3 docs/images/render.py target/debug/tracerook docs/images/approval.png --keys 4 --size 100x25
 """
 
 import argparse
@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("program")
     parser.add_argument("picture")
     parser.add_argument("--keys", default="")
-    parser.add_argument("--size", default="100x27")
+    parser.add_argument("--size", default="100x25")
     parser.add_argument("--theme", choices=THEMES, default="dark")
     arguments = parser.parse_args()
     columns, rows = map(int, arguments.size.split("x"))
