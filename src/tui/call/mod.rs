@@ -27,6 +27,7 @@ pub struct Call {
     /// Empty where the call is short.
     excerpts: Vec<String>,
     is_guess: bool,
+    name: &'static str,
 }
 
 impl Call {
@@ -34,6 +35,11 @@ impl Call {
     pub fn new(text: &str, report: &Report) -> Self {
         let marks: Vec<_> = locate::by_words(text, report).into_iter().collect();
         Self { is_guess: marks.iter().any(|mark| mark.len() < text.trim().len()), ..Self::marked(text, report, marks) }
+    }
+
+    /// From the database, which shortens a call and leaves out its here-documents.
+    pub fn recorded(text: &str, report: &Report) -> Self {
+        Self { name: "The recorded call", ..Self::new(text, report) }
     }
 
     pub fn marked(text: &str, report: &Report, marks: Vec<Range<usize>>) -> Self {
@@ -46,6 +52,7 @@ impl Call {
             text: text.into(),
             marks,
             is_guess: false,
+            name: "The whole call",
         }
     }
 
@@ -88,7 +95,7 @@ impl Call {
         };
         let lines = count(self.text.lines().count(), "line");
         let doubt = if self.is_guess { "A best guess. " } else { "" };
-        let note = [dim(format!("{doubt}The whole call has {lines}, {size}. ")), Span::styled("v", style::KEY)];
+        let note = [dim(format!("{doubt}{} has {lines}, {size}. ", self.name)), Span::styled("v", style::KEY)];
         doc.field("", note.into_iter().chain([dim(" shows it.")]).collect::<Line>());
         if self.marks.first().is_some_and(|mark| mark.start > 0) {
             let start = &self.text[..self.text.floor_char_boundary(400)];
@@ -102,7 +109,7 @@ impl Call {
         for (index, line) in self.lines().enumerate() {
             doc.hanging(dim(format!("{:digits$} ", index + 1)), line);
         }
-        Dialog::read("The whole call, with secrets masked", doc)
+        Dialog::read(format!("{}, with secrets masked", self.name), doc)
     }
 }
 

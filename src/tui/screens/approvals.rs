@@ -9,6 +9,7 @@ use ratatui::text::{Line, Span};
 use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, project_name};
 use super::{advice, reasons, title, vacant};
 use crate::judge::Rule;
+use crate::setup::status::Protection;
 use crate::store::{Approval, ApprovalState};
 use crate::tui::call::Call;
 use crate::tui::data::{Clock, Order};
@@ -217,11 +218,12 @@ impl Screen for Approvals {
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
         let (approvals, pending) = (view.data.approvals(), view.data.pending().count());
-        let is_down = view.data.state.as_ref().is_some_and(|state| !state.status.daemon.running);
-        let notes = match pending {
-            0 if is_down => ["the daemon is down, so calls are denied instead of held".into()],
-            0 => ["nothing is waiting".into()],
-            _ => [format!("{pending} waiting")],
+        let status = view.data.state.as_ref().map(|state| (state.status.protection, state.status.daemon.running));
+        let notes = match (pending, status) {
+            (1.., _) => [format!("{pending} waiting")],
+            (_, Some((Protection::Off | Protection::Paused, _))) => ["no call is being judged".into()],
+            (_, Some((_, false))) => ["the daemon is down, so calls are denied instead of held".into()],
+            _ => ["nothing is waiting".into()],
         };
         let heading = title("Approvals", notes);
         let Some(approval) = self.selected(view) else {

@@ -178,7 +178,7 @@ fn project_name(path: Option<&Redacted>) -> &str {
 fn with_call<T>(id: &str, stored: &Redacted, report: &Report, view: View, work: impl FnOnce(&Call) -> T) -> T {
     match view.data.calls.get(id) {
         Some(whole) => work(whole),
-        None => work(&Call::new(stored.as_str(), report)),
+        None => work(&Call::recorded(stored.as_str(), report)),
     }
 }
 
