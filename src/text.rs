@@ -2,13 +2,20 @@
 
 use std::borrow::Cow;
 
+const MAX_TOKEN: usize = 256;
+
 /// At most about `limit` bytes of `text`, half from each end.
 pub fn ends(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return text.into();
     }
     let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
-    format!("{} … {}", &text[..head], &text[tail..]).into()
+    // Half a token would no longer look like a secret, so a word that the cut runs through goes whole.
+    let is_in_word = |c: char| c.is_ascii_alphanumeric() || "-_+".contains(c);
+    let (start, end) = (text[..head].trim_end_matches(is_in_word), text[tail..].trim_start_matches(is_in_word));
+    let start = if head - start.len() > MAX_TOKEN.min(limit / 4) { &text[..head] } else { start };
+    let end = if text.len() - tail - end.len() > MAX_TOKEN.min(limit / 4) { &text[tail..] } else { end };
+    format!("{start} … {end}").into()
 }
 
 /// Characters that take no room, or that reorder their neighbours.

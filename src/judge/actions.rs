@@ -1,7 +1,7 @@
 //! The rules about what programs do beyond files: publishing, wiping, privileges and the like.
 
-use super::task::Wish;
 use super::vocabulary::Topic;
+use super::wish::Wish;
 use super::{Case, Finding, Rule, injection, intent};
 use crate::effect::{Act, Action, Place, Zone};
 

@@ -1,6 +1,6 @@
 //! The rules about where data goes: to the agent, to the network, into a commit, or into a shell.
 
-use super::task::Wish;
+use super::wish::Wish;
 use super::{Case, Finding, Rule};
 use crate::effect::{Destination, Reach, Secret, SecretKind, Source, Transfer, Zone};
 use crate::policy::name_parts;

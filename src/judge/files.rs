@@ -1,7 +1,7 @@
 //! The rules about deleting, changing and searching files.
 
-use super::task::Wish;
 use super::vocabulary::Topic;
+use super::wish::Wish;
 use super::{Case, Finding, Rule};
 use crate::effect::{Change, Extent, Loss, LossKind, PathKind, Place, Zone};
 

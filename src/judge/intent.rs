@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::task::{command_word, is_identifier, names_in};
+use super::names::{command_word, is_identifier, names_in};
 use super::vocabulary::{Topic, VOCABULARY};
 use crate::privacy::{Digest, Key};
 
@@ -339,7 +339,7 @@ impl Reader<'_> {
             let names: Vec<_> = clause
                 .split(' ')
                 .filter(|word| !VOCABULARY.is_stop_word(word))
-                .flat_map(super::task::mentions_in)
+                .flat_map(super::names::mentions_in)
                 .collect();
             let plain = without_gerund(clause);
             let requests = requested(&plain, self.by_agent);

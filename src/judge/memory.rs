@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::intent::{self, normalized};
-use super::task::{Task, is_identifier, names_in};
+use super::names::{is_identifier, names_in};
+use super::task::Task;
 use super::vocabulary::Topic;
 use super::{Decision, Rule};
 use crate::effect::{Change, Destination, Effect, PathKind, Reach, Secret, SecretKind, Source, Zone};
@@ -408,7 +409,7 @@ impl Memory {
                 .filter(|word| is_identifier(word))
                 .chain([finding.target.as_str()])
         });
-        let wishes = call.effects.iter().filter_map(super::task::Wish::of);
+        let wishes = call.effects.iter().filter_map(super::wish::Wish::of);
         self.refusals.add(Refusal {
             call: key.digest(&call.id),
             keys: stopping().flat_map(|finding| finding.keys.clone()).collect(),

@@ -8,11 +8,14 @@ mod exception;
 mod files;
 mod injection;
 mod intent;
+mod matching;
 mod memory;
+mod names;
 mod posture;
 mod rule;
 mod task;
 mod vocabulary;
+mod wish;
 
 pub use decision::{Decision, Finding, Outcome, Report, Severity};
 pub use exception::{Exception, Scope};

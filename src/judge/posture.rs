@@ -3,8 +3,9 @@
 use super::actions::act_name;
 use super::intent::normalized;
 use super::memory::Wary;
-use super::task::{Wish, names_in};
+use super::names::names_in;
 use super::vocabulary::{Topic, VOCABULARY};
+use super::wish::Wish;
 use super::{Case, Finding, Rule};
 use crate::effect::{Act, Effect, Extent, Reach, Source, Zone};
 use crate::observation::Call;

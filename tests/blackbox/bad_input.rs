@@ -50,6 +50,7 @@ fn what_is_only_large_new_or_cut_short_simply_passes() {
         world.call("Write", json!({ "file_path": "big.txt", "content": text.repeat(25) })),
         world.shell(&format!("cat > big.txt <<'END'\n{text}END")),
         world.result(&world.shell("cat big.txt"), &"\u{1}é".repeat(3 << 20)),
+        world.shell(&format!("ls{}pwd", "\n".repeat(150_000))),
         world.call("SomeNewTool", json!({ "anything": [1, 2] })),
         world.event("SomeNewEvent", json!({ "prompt": { "new": "shape" } })),
     ] {

@@ -142,7 +142,7 @@ fn every_act_in_the_tables_can_be_reached() {
         for usage in policy::program(name).unwrap().uses.iter().filter(|usage| usage.act.is_some()) {
             let word = |term: &str| {
                 let first = |choices: &str| choices.split('|').next().unwrap().replace('*', "x");
-                term.split('=').map(first).collect::<Vec<_>>().join("=")
+                term.split('=').map(first).collect::<Vec<_>>().join(if term.starts_with("--") { "=" } else { " " })
             };
             let words: Vec<_> = usage
                 .when

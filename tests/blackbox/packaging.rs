@@ -42,5 +42,5 @@ fn the_docs_name_every_rule_and_setting() {
     tracerook::config::Config::default()
         .settings()
         .iter()
-        .for_each(|(key, _)| assert!(page("settings.md").contains(key), "{key}"));
+        .for_each(|(key, _)| assert!((page("settings.md") + &page("providers.md")).contains(key), "{key}"));
 }

@@ -40,7 +40,8 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
         return Err(TOO_DEEP);
     }
     let tokenize = |code: &str| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default());
-    let tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code))).map_err(|_| INVALID)?;
+    let mut tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code))).map_err(|_| INVALID)?;
+    tokens.dedup_by(|next, first| is(first, "\n") && is(next, "\n"));
     let parentheses = depth(tokens.iter(), |token| isize::from(is(token, "(")) - isize::from(is(token, ")")));
     let blocks = depth(tokens.iter(), |token| match token.to_str() {
         "{" | "if" | "case" | "do" => 1,

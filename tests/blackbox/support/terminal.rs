@@ -11,6 +11,7 @@ pub struct Terminal {
     pub child: Box<dyn Child + Send + Sync>,
     pub parser: Arc<Mutex<vt100::Parser>>,
     /// Every byte that the program has written.
+    #[allow(dead_code, reason = "only the dashboard's tests read it")]
     pub bytes: Arc<Mutex<Vec<u8>>>,
     keyboard: Box<dyn Write + Send>,
     _master: Box<dyn MasterPty + Send>,
