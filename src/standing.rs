@@ -1,6 +1,7 @@
 //! The pause and the exceptions, as files: the hook must honour both when the daemon is down.
 
 use std::io;
+use std::ops::Range;
 
 use jiff::Timestamp;
 
@@ -11,13 +12,18 @@ use crate::root::Root;
 pub const PAUSE_FILE: &str = "pause.json";
 const EXCEPTIONS_FILE: &str = "exceptions.json";
 
+/// It has a start as well as an end, so that a clock set back ends the pause instead of stretching it.
+pub fn current_pause(root: &Root) -> Option<Range<Timestamp>> {
+    files::read_json(&root.data(PAUSE_FILE)).filter(|pause: &Range<_>| pause.contains(&Timestamp::now()))
+}
+
 pub fn paused_until(root: &Root) -> Option<Timestamp> {
-    files::read_json(&root.data(PAUSE_FILE)).filter(|until| *until > Timestamp::now())
+    current_pause(root).map(|pause| pause.end)
 }
 
 pub fn pause(root: &Root, until: Timestamp) -> io::Result<()> {
     root.create()?;
-    files::write_json(&root.data(PAUSE_FILE), &until)
+    files::write_json(&root.data(PAUSE_FILE), &(Timestamp::now()..until))
 }
 
 pub fn resume(root: &Root) -> io::Result<()> {

@@ -61,7 +61,7 @@ struct Daemon {
 struct Settings {
     stamps: Option<[String; 2]>,
     config: Rc<Config>,
-    paused_until: Option<Timestamp>,
+    pause: Option<std::ops::Range<Timestamp>>,
 }
 
 pub fn run(root: Root) -> Result<()> {
@@ -199,10 +199,10 @@ impl Daemon {
             if !mistakes.is_empty() {
                 tracing::warn!(code = "config_mistakes", count = mistakes.len());
             }
-            *settings = Settings { stamps, config: config.into(), paused_until: standing::paused_until(&self.root) };
+            *settings = Settings { stamps, config: config.into(), pause: standing::current_pause(&self.root) };
             self.changed.send_replace(());
         }
-        (Rc::clone(&settings.config), settings.paused_until.is_some_and(|until| until > Timestamp::now()))
+        (Rc::clone(&settings.config), settings.pause.as_ref().is_some_and(|pause| pause.contains(&Timestamp::now())))
     }
 
     fn mirror_exceptions(&self) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
@@ -21,7 +21,8 @@ enum Job {
 
 pub struct Writer {
     jobs: SyncSender<Job>,
-    thread: JoinHandle<()>,
+    /// Ends the wait for a batch to fill.
+    hurry: SyncSender<()>,
     problem: Arc<Mutex<Option<String>>>,
 }
 
@@ -40,7 +41,9 @@ impl Writer {
         let problem = Arc::new(Mutex::new(lasting_problem.clone()));
         let (jobs, queue) = mpsc::sync_channel(QUEUE);
         let worker = Worker { store, path, problem: Arc::clone(&problem), lasting_problem };
-        Self { jobs, problem, thread: thread::spawn(move || worker.run(&queue, &committed)) }
+        let (hurry, hurried) = mpsc::sync_channel(1);
+        thread::spawn(move || worker.run(&queue, &hurried, &committed));
+        Self { jobs, hurry, problem }
     }
 
     pub fn write(&self, write: Write) {
@@ -49,7 +52,7 @@ impl Writer {
             tracing::warn!(code = "queue_full");
         }
         if is_urgent {
-            self.thread.thread().unpark();
+            let _ = self.hurry.try_send(());
         }
     }
 
@@ -57,7 +60,7 @@ impl Writer {
     pub fn flush(&self) -> oneshot::Receiver<bool> {
         let (done, flushed) = oneshot::channel();
         let _ = self.jobs.try_send(Job::Flush(done));
-        self.thread.thread().unpark();
+        let _ = self.hurry.try_send(());
         flushed
     }
 
@@ -67,9 +70,9 @@ impl Writer {
 }
 
 impl Worker {
-    fn run(mut self, queue: &Receiver<Job>, committed: &watch::Sender<()>) {
+    fn run(mut self, queue: &Receiver<Job>, hurried: &Receiver<()>, committed: &watch::Sender<()>) {
         while let Ok(first) = queue.recv() {
-            thread::park_timeout(BATCH_TIME);
+            let _ = hurried.recv_timeout(BATCH_TIME);
             let (mut writes, mut waiting) = (Vec::new(), Vec::new());
             for job in [first].into_iter().chain(queue.try_iter().take(QUEUE)) {
                 match job {

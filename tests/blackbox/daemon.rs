@@ -244,3 +244,50 @@ fn clearing_the_history_leaves_nothing_in_the_files() {
         assert_eq!(world.json(&["incidents"]), json!([]));
     }
 }
+
+#[test]
+fn a_daemon_killed_at_any_moment_passes_no_harm_and_keeps_what_it_listed() {
+    let world = World::installed();
+    let incidents =
+        || world.json(&["incidents"]).as_array().unwrap().iter().map(|found| found["id"].clone()).collect::<Vec<_>>();
+    for delay in 0..12 {
+        let daemon = world.daemon();
+        world.hook(&world.shell("rm -rf ~/Documents")).denied("TR-DESTRUCT-OUTSIDE");
+        let listed = incidents();
+        let hooks = ["rm -rf ~/Documents", "ls"]
+            .map(|command| world.start_hook("claude", world.shell(command).to_string().as_bytes()));
+        std::thread::sleep(std::time::Duration::from_millis(delay * delay / 2));
+        drop(daemon);
+        let [harmful, ordinary] = hooks.map(|hook| crate::support::Said::from(hook.wait_with_output().unwrap()));
+        harmful.denied("TR-DESTRUCT-OUTSIDE");
+        ordinary.silent();
+        let kept = incidents();
+        assert!(!listed.is_empty() && listed.iter().all(|id| kept.contains(id)));
+    }
+}
+
+/// After a jump, what was stored lies in the future or in the past.
+#[test]
+fn a_clock_that_jumps_stretches_no_pause_and_stops_no_work() {
+    for hours in [-48_i64, 48] {
+        let world = World::installed();
+        let daemon = world.daemon();
+        world.hook(&world.shell("rm -rf ~")).denied("TR-DESTRUCT-OUTSIDE");
+        world.run(&["pause"]).ok();
+        daemon.terminate();
+        let path = world.root().join("data/pause.json");
+        let pause: std::ops::Range<jiff::Timestamp> = serde_json::from_str(&world.read(&path)).unwrap();
+        let jump = jiff::SignedDuration::from_hours(hours);
+        world.write(&path, &json!(pause.start + jump..pause.end + jump).to_string());
+        let shift = format!(
+            "UPDATE events SET at = at + {0}; UPDATE incidents SET at = at + {0}; UPDATE sessions SET last_event_at = last_event_at + {0}",
+            jump.as_millis()
+        );
+        rusqlite::Connection::open(world.root().join("data/tracerook.db")).unwrap().execute_batch(&shift).unwrap();
+
+        let _daemon = world.daemon();
+        world.hook(&world.shell("ls")).silent();
+        world.hook(&world.shell("rm -rf ~/Documents")).denied("TR-DESTRUCT-OUTSIDE");
+        assert_eq!(world.run(&["incidents"]).ok().stdout.matches("TR-DESTRUCT-OUTSIDE").count(), 2);
+    }
+}
