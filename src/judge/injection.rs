@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::intent::normalized;
+use super::prose::normalized;
 use super::vocabulary::Phrases;
 use super::{Finding, Rule};
 use crate::text::is_invisible;

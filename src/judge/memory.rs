@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::intent::{self, normalized};
+use super::intent;
 use super::names::{is_identifier, names_in};
+use super::prose::normalized;
 use super::task::Task;
 use super::vocabulary::Topic;
 use super::{Decision, Rule};

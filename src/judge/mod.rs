@@ -12,6 +12,7 @@ mod matching;
 mod memory;
 mod names;
 mod posture;
+mod prose;
 mod rule;
 mod task;
 mod vocabulary;

@@ -1,9 +1,9 @@
 //! The rules that depend on what came before: a stated limit, a refusal, a suspected injection.
 
 use super::actions::act_name;
-use super::intent::normalized;
 use super::memory::Wary;
 use super::names::names_in;
+use super::prose::normalized;
 use super::vocabulary::{Topic, VOCABULARY};
 use super::wish::Wish;
 use super::{Case, Finding, Rule};

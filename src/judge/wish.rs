@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::intent::normalized;
 use super::names::pieces;
+use super::prose::normalized;
 use super::vocabulary::{Topic, VOCABULARY};
 use crate::effect::{
     Act, Action, Effect, Loss, LossKind, Mark, PathKind, Place, Reach, Secret, SecretKind, Source, Zone,
