@@ -1,22 +1,11 @@
 //! Holding a call for a person; exceptions; the pause.
 
 use std::os::unix::net::UnixStream;
-use std::process::Child;
 
 use serde_json::{Value, json};
 use tracerook::wire;
 
-use crate::support::{BINARY, Said, World, eventually};
-
-fn hold(world: &World, command: &str) -> (Child, String) {
-    let before = world.json(&["approvals"]).as_array().unwrap().len();
-    let hook = world.start_hook("claude", world.shell(command).to_string().as_bytes());
-    (hook, world.pending(before + 1)[0]["id"].as_str().unwrap().into())
-}
-
-fn ended(hook: Child) -> Said {
-    hook.wait_with_output().unwrap().into()
-}
+use crate::support::{BINARY, Said, World, ended, eventually, hold};
 
 fn state(world: &World, id: &str) -> Value {
     world.json(&["approvals", id])["state"].clone()

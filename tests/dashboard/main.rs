@@ -13,24 +13,12 @@ mod screens;
 mod setup;
 mod terminal;
 
-use std::process::Child;
 use std::time::{Duration, Instant};
 
-use support::{BINARY, Said, Terminal, World, eventually};
+use support::{BINARY, Terminal, World, ended, eventually, hold};
 
 fn open(world: &World, arguments: &[&str]) -> Terminal {
     Terminal::start(world.command(BINARY).arg("tui").args(arguments), 80, 24)
-}
-
-/// A call that the hook is waiting on, and its approval's id.
-fn hold(world: &World, command: &str) -> (Child, String) {
-    let before = world.json(&["approvals"]).as_array().unwrap().len();
-    let hook = world.start_hook("claude", world.shell(command).to_string().as_bytes());
-    (hook, world.pending(before + 1)[0]["id"].as_str().unwrap().into())
-}
-
-fn ended(hook: Child) -> Said {
-    hook.wait_with_output().unwrap().into()
 }
 
 impl Terminal {

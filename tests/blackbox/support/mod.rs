@@ -31,6 +31,17 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// A call that the hook is waiting on, and its approval's id.
+pub fn hold(world: &World, command: &str) -> (Child, String) {
+    let before = world.json(&["approvals"]).as_array().unwrap().len();
+    let hook = world.start_hook("claude", world.shell(command).to_string().as_bytes());
+    (hook, world.pending(before + 1)[0]["id"].as_str().unwrap().into())
+}
+
+pub fn ended(hook: Child) -> Said {
+    hook.wait_with_output().unwrap().into()
+}
+
 /// A process that a test started, and that ends with the test.
 pub struct Running(pub Child);
 
