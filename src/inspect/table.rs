@@ -80,7 +80,8 @@ impl Run<'_> {
         let args = Args::parse(&words[usize::from(has_toolchain)..], program);
         let folders = if program.chdir.is_empty() { Vec::new() } else { args.values(&program.chdir) };
         self.in_folders(&folders, |run| {
-            let asks_for_help = name == "aws" && args.words.last().is_some_and(|word| word == "help");
+            let asks_for_help =
+                name == "aws" && args.options.is_empty() && args.words.last().is_some_and(|word| word == "help");
             let rehearsal = asks_for_help
                 || args.has("--dry-run --dryrun --help")
                 || (!program.dry.is_empty() && args.has(&program.dry));
