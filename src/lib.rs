@@ -15,6 +15,7 @@ pub mod inspect;
 pub mod judge;
 mod notice;
 pub mod observation;
+mod pattern;
 pub mod platform;
 pub mod policy;
 pub mod privacy;

@@ -1,26 +1,39 @@
-//! What the daemon does between events: the spool, retention, and a watch on the hosts' settings.
+//! What the daemon does between events: the spool, retention, its own size, and a watch on the hosts' settings.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::Daemon;
 use super::notifier::Notice;
-use crate::platform;
+use crate::config::Retention;
 use crate::setup::coverage::{self, Coverage};
 use crate::store::{Reader, Write, spool};
+use crate::{pattern, platform};
 
 const ROUND: Duration = Duration::from_secs(20);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// After this long without an event, the daemon gives back what it only keeps for speed.
+const QUIET: Duration = Duration::from_secs(60);
+
+/// The last purge, by both clocks.
+struct Purge {
+    at: Timestamp,
+    uptime: Duration,
+    retention: Retention,
+}
 
 pub async fn run(daemon: Rc<Daemon>) {
-    let mut purged = None;
-    let mut degraded = None;
+    let (mut purged, mut rested_after, mut degraded) = (None, None, None);
     loop {
-        let retention = daemon.settings().0.retention.clone();
-        if purged.as_ref().is_none_or(|(at, kept)| platform::uptime() > *at + DAY || *kept != retention) {
-            purged = Some((platform::uptime(), retention.clone()));
-            daemon.writer.write(Write::Purge(retention));
+        daemon.purge_if_due(&mut purged);
+        let last_used = daemon.sessions.borrow().last_used();
+        if last_used != rested_after && last_used.is_none_or(|at| at.elapsed() >= QUIET) {
+            rested_after = last_used;
+            pattern::rest();
+            platform::release_memory();
         }
         // An install that has just started this daemon is still at work.
         tokio::time::sleep(if degraded.is_some() { ROUND } else { ROUND / 4 }).await;
@@ -50,6 +63,19 @@ pub async fn run(daemon: Rc<Daemon>) {
 }
 
 impl Daemon {
+    /// Records age by the clock that never jumps, so a date set far ahead must last for a day to count.
+    fn purge_if_due(&self, last: &mut Option<Purge>) {
+        let (retention, uptime, now) = (self.settings().0.retention.clone(), platform::uptime(), Timestamp::now());
+        let is_new_day = last.as_ref().is_none_or(|last| uptime > last.uptime + DAY);
+        if !is_new_day && last.as_ref().is_some_and(|last| last.retention == retention) {
+            return;
+        }
+        let steady = last.as_ref().map_or(now, |last| now.min(last.at + (uptime - last.uptime)));
+        let at = if is_new_day { now } else { steady };
+        *last = Some(Purge { at, uptime, retention: retention.clone() });
+        self.writer.write(Write::Purge { retention, now: steady });
+    }
+
     /// Records what hooks judged alone. A file goes only once its event is committed.
     pub(super) async fn take_spool(&self) {
         let calls = spool::gap(&self.root);

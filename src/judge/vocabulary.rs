@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::Regex;
 use serde::{Deserialize, Serialize};
+
+use crate::pattern::Pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,12 +65,12 @@ impl Topic {
     }
 }
 
-/// Alternatives that match as whole words. Word edges are ASCII, which keeps the automata small.
+/// Alternatives that match as whole words.
 #[derive(Deserialize)]
 #[serde(from = "String")]
 pub struct Phrases {
     source: String,
-    compiled: OnceLock<Regex>,
+    compiled: OnceLock<Pattern>,
 }
 
 impl From<String> for Phrases {
@@ -79,23 +80,18 @@ impl From<String> for Phrases {
 }
 
 impl Phrases {
-    fn regex(&self) -> &Regex {
-        self.compiled.get_or_init(|| {
-            let ascii = self.source.replace(r"\w", "[a-z0-9_]").replace(r"\d", "[0-9]").replace(r"\S", "[^ \n]");
-            // A phrase that starts or ends with a sign needs no edge there.
-            let edged = format!(
-                r"(?:(?-u:\b{{start-half}})|(?-u:\b{{end}}))(?:{ascii})(?:(?-u:\b{{end-half}})|(?-u:\b{{start}}))"
-            );
-            Regex::new(&edged).expect("a test compiles every phrase")
-        })
+    fn pattern(&self) -> &Pattern {
+        // A phrase that starts or ends with a sign needs no edge there.
+        let edged = || format!(r"(?:\b{{start-half}}|\b{{end}})(?:{})(?:\b{{end-half}}|\b{{start}})", self.source);
+        self.compiled.get_or_init(|| Pattern::new(&edged()))
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.regex().is_match(text)
+        self.pattern().is_in(text)
     }
 
     pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'_, 't> {
-        self.regex().find_iter(text).map(|found| found.range())
+        self.pattern().find_all(text)
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
@@ -107,7 +103,7 @@ impl Phrases {
     }
 
     pub fn removed_from(&self, text: &str) -> String {
-        self.regex().replace_all(text, " ").into_owned()
+        self.pattern().replace_all(text, |_| " ".into())
     }
 }
 

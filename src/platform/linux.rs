@@ -17,6 +17,15 @@ pub const MANAGER: Manager = Manager::Systemd;
 pub const CLAUDE_MANAGED_SETTINGS: &str = "/etc/claude-code/managed-settings.json";
 pub(super) const SLEEP_COUNTING_CLOCK: libc::clockid_t = libc::CLOCK_BOOTTIME;
 
+/// Hands freed memory back to the system, which glibc does not do by itself.
+pub fn release_memory() {
+    // SAFETY: it touches only free blocks.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 pub fn data_folder(home: &Path) -> PathBuf {
     env::var_os("XDG_DATA_HOME")
         .map(PathBuf::from)

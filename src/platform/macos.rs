@@ -29,6 +29,16 @@ unsafe extern "C" {
     fn SecCodeCopyDesignatedRequirement(code: *const c_void, flags: u32, requirement: *mut *mut c_void) -> i32;
 }
 
+unsafe extern "C" {
+    fn malloc_zone_pressure_relief(zone: *mut c_void, goal: usize) -> usize;
+}
+
+/// Hands freed memory back to the system.
+pub fn release_memory() {
+    // SAFETY: a null zone means every zone, and a goal of 0 as much as possible.
+    unsafe { malloc_zone_pressure_relief(std::ptr::null_mut(), 0) };
+}
+
 pub fn data_folder(home: &Path) -> PathBuf {
     home.join("Library/Application Support")
 }

@@ -2,28 +2,28 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use crate::pattern::Pattern;
 
-static OPENER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:^|[^<])<<-? *\\?['"]?([A-Za-z_][A-Za-z0-9_.-]*)"#).expect("valid"));
-static CODE: LazyLock<Regex> = LazyLock::new(|| {
+static OPENER: LazyLock<Pattern> =
+    LazyLock::new(|| Pattern::new(r#"(?:^|[^<])<<-? *\\?['"]?([A-Za-z_][A-Za-z0-9_.-]*)"#));
+static CODE: LazyLock<Pattern> = LazyLock::new(|| {
     let program = r"(?:python|pypy|node|deno|bun|tsx|ruby|perl|php|lua|osascript)[0-9.]*(?: +-[a-zA-Z=-]+)* +(?:-[a-zA-Z]*[ceEpr]|--eval|eval)";
     let word = r#"(?:\$?'[^']*'?|"(?:[^"\\]|\\.)*"?|\\.|[^\s'"\\;|&<>()])+"#;
     let text = format!(r"(echo|printf)(?: +{word})+( *(?:>>? *[^&\s>]|\| *(?:sudo +)?tee\b))");
     let edit = format!(r"(sed +-i)[^\s]*(?: +(?:''|-[Er]))*(?: +-e)? +{word}(?: +-e +{word})*");
-    Regex::new(&format!(r"(?s)\b(?:({program}) +{word}|{text}|{edit})|(<<<) *{word}")).expect("valid")
+    Pattern::new(&format!(r"(?s)\b(?:({program}) +{word}|{text}|{edit})|(<<<) *{word}"))
 });
 
-static BODY: LazyLock<Regex> = LazyLock::new(|| {
+static BODY: LazyLock<Pattern> = LazyLock::new(|| {
     let names =
         "contents?|body|text|data|code|script|source|patch|diff|file_?text|(?:old|new)_?(?:str|string|text|source)";
-    Regex::new(&format!(r#"(?s-u)("(?i:{names})":)"(?u:[^"\\]|\\.)*"?"#)).expect("valid")
+    Pattern::new(&format!(r#"(?s)("(?i:{names})":)"(?:[^"\\]|\\.)*"?"#))
 });
 
 /// A call without the bodies of its here-documents, or those among an MCP tool's arguments.
 pub fn without_documents(command: &str) -> String {
     if command.starts_with("mcp__") {
-        return BODY.replace_all(command, r#"$1"[left out]""#).into_owned();
+        return BODY.replace_all(command, |parts| format!(r#"{}"[left out]""#, parts[1]));
     }
     if !command.contains("<<") {
         return command.to_owned();
@@ -32,8 +32,8 @@ pub fn without_documents(command: &str) -> String {
     let mut lines = command.lines();
     while let Some(line) = lines.next() {
         kept.push(line.to_owned());
-        for opener in OPENER.captures_iter(line) {
-            let left_out = lines.by_ref().take_while(|line| line.trim() != &opener[1]).count();
+        for opener in OPENER.groups(line) {
+            let left_out = lines.by_ref().take_while(|next| *next.trim() != line[opener[1].clone()]).count();
             kept.push(format!("[{} left out]", crate::effect::count(left_out, "line")));
         }
     }
@@ -42,12 +42,7 @@ pub fn without_documents(command: &str) -> String {
 
 /// A command without here-documents, inline code, or text that it writes into a file.
 pub fn without_code(command: &str) -> String {
-    let command = without_documents(command);
-    let replaced = CODE.replace_all(&command, |parts: &regex::Captures| {
-        let mut kept = parts.iter().skip(1).flatten().map(|part| part.as_str());
-        format!("{} [left out]{}", kept.next().unwrap_or_default(), kept.next().unwrap_or_default())
-    });
-    replaced.into_owned()
+    CODE.replace_all(&without_documents(command), |parts| format!("{} [left out]{}", parts[1], parts[2..].concat()))
 }
 
 #[cfg(test)]

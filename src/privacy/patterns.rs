@@ -1,9 +1,11 @@
 //! The patterns of `policy/secrets.toml`, applied.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
 use serde::Deserialize;
+
+use crate::pattern::Pattern;
 
 #[derive(Deserialize)]
 struct Table {
@@ -22,56 +24,46 @@ fn table() -> Vec<Entry> {
     toml::from_str::<Table>(include_str!("../../policy/secrets.toml")).expect("a test parses this table").secret
 }
 
-/// Without Unicode classes the patterns compile far smaller, and tokens are ASCII.
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("a test compiles every pattern")
-}
+const OPENING: &str = "[REDACTED:";
 
-static PATTERNS: LazyLock<Vec<(String, Regex)>> = LazyLock::new(|| {
-    table().iter().map(|entry| (format!("[REDACTED:{}]", entry.name), compile(&entry.pattern))).collect()
+static PATTERNS: LazyLock<Vec<(String, Pattern)>> = LazyLock::new(|| {
+    table().iter().map(|entry| (format!("{OPENING}{}]", entry.name), Pattern::new(&entry.pattern))).collect()
 });
-static HOME: LazyLock<Regex> = LazyLock::new(|| compile(r#"(^|[^\w.~-])/(?:Users|home)/[^\s/'"`:;,)\\]+"#));
+static HOME: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(r#"(^|[^\w.~-])/(?:Users|home)/[^\s/'"`:;,)\\]+"#));
 
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| compile(r"\\[nrt]"));
-static LONG_WORD: LazyLock<Regex> = LazyLock::new(|| compile("[A-Za-z0-9+]{20,}"));
+static LONG_WORD: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("[A-Za-z0-9+]{20,}"));
 
 /// Masks long words of capitals, small letters and digits. A commit hash has no capitals.
 pub fn without_random_words(text: &str) -> String {
-    let masked = LONG_WORD.replace_all(text.as_bytes(), |word: &regex::bytes::Captures| {
+    LONG_WORD.replace_all(text, |word| {
         let classes = [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit];
-        let is_random = classes.iter().all(|is_of| word[0].iter().filter(|byte| is_of(byte)).count() >= 2);
-        if is_random { b"[REDACTED:random]".to_vec() } else { word[0].to_vec() }
-    });
-    String::from_utf8_lossy(&masked).into_owned()
+        let is_random = classes.iter().all(|is_of| word[0].bytes().filter(is_of).count() >= 2);
+        if is_random { "[REDACTED:random]" } else { word[0] }.into()
+    })
 }
 
 pub fn redact(text: &str) -> String {
     let mut found = Vec::new();
     // In JSON a token can follow the `n` of an escaped line break. The blanks keep every offset.
-    let unescaped = ESCAPE.replace_all(text.as_bytes(), &b" \n"[..]);
-    let views = [text.as_bytes()].into_iter().chain((*unescaped != *text.as_bytes()).then_some(&*unescaped));
-    let pairs = views.flat_map(|view| PATTERNS.iter().map(move |entry| (view, entry)));
-    for (view, (placeholder, pattern)) in pairs.filter(|(view, (_, pattern))| pattern.is_match(view)) {
-        let secrets = pattern.captures_iter(view).filter_map(|groups| groups.iter().flatten().last());
-        found.extend(
-            secrets
-                .filter(|secret| !secret.as_bytes().starts_with(b"[REDACTED:"))
-                .map(|secret| (secret.range(), placeholder)),
-        );
+    let unescaped = [r"\n", r"\r", r"\t"].iter().fold(text.to_owned(), |text, escape| text.replace(escape, " \n"));
+    for view in [text].into_iter().chain((unescaped != text).then_some(unescaped.as_str())) {
+        for (placeholder, pattern) in PATTERNS.iter() {
+            let secrets = pattern.groups(view).filter_map(|mut groups| groups.pop());
+            let is_new = |secret: &Range<usize>| {
+                !text[secret.start..].starts_with(OPENING) && !text[..secret.start].ends_with(OPENING)
+            };
+            found.extend(secrets.filter(is_new).map(|secret| (secret, placeholder)));
+        }
     }
     found.sort_by_key(|(range, _)| range.start);
-    let (mut redacted, mut done) = (Vec::new(), 0);
+    let (mut redacted, mut done) = (String::new(), 0);
     for (range, placeholder) in found {
-        let inside_placeholder = text.as_bytes()[..range.start].ends_with(b"[REDACTED:");
-        if range.start >= done && !inside_placeholder {
-            redacted.extend([&text.as_bytes()[done..range.start], placeholder.as_bytes()].concat());
-        } else if inside_placeholder {
-            continue;
+        if range.start >= done {
+            redacted.extend([&text[done..range.start], placeholder]);
         }
         done = done.max(range.end);
     }
-    redacted.extend(&text.as_bytes()[done..]);
-    String::from_utf8_lossy(&HOME.replace_all(&redacted, &b"$1~"[..])).into_owned()
+    HOME.replace_all(&(redacted + &text[done..]), |parts| format!("{}~", parts[1]))
 }
 
 #[cfg(test)]
@@ -80,13 +72,13 @@ mod tests {
 
     #[test]
     fn every_pattern_hides_its_sample() {
-        let hole = regex::Regex::new(r"\{(\d+)(\^?)\}").unwrap();
+        let hole = Pattern::new(r"\{(\d+)(\^?)\}");
         for entry in table() {
-            let text = hole.replace_all(&entry.sample, |parts: &regex::Captures| {
+            let text = hole.replace_all(&entry.sample, |parts| {
                 let filler: String = "q7Zx4".chars().cycle().take(parts[1].parse().unwrap()).collect();
                 if parts[2].is_empty() { filler } else { filler.to_uppercase() }
             });
-            assert!(compile(&entry.pattern).is_match(text.as_bytes()), "{}", entry.sample);
+            assert!(Pattern::new(&entry.pattern).is_in(&text), "{}", entry.sample);
             let redacted = redact(&text);
             assert!(!redacted.to_lowercase().contains("q7zx"), "{redacted}");
             assert_eq!(redact(&redacted), redacted);

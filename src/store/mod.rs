@@ -50,8 +50,10 @@ impl Store {
             bail!("the database is from a newer release of TraceRook, and is left alone");
         }
         let mut connection = Connection::open(path)?;
-        connection
-            .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")?;
+        // The system caches the file anyway, so SQLite's own cache can be small.
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -256;",
+        )?;
         Migrations::from_slice(MIGRATIONS)
             .to_latest(&mut connection)
             .context("cannot bring the database up to date")?;

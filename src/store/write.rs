@@ -62,7 +62,10 @@ pub enum Write {
         id: String,
         state: IncidentState,
     },
-    Purge(Retention),
+    Purge {
+        retention: Retention,
+        now: Timestamp,
+    },
     Clear,
 }
 
@@ -138,7 +141,8 @@ impl Change<'_> {
             ),
             Write::RemoveException { id } => self.run("UPDATE exceptions SET expires_at = ? WHERE id = ?", params![now, id]),
             Write::MarkIncident { id, state } => self.run("UPDATE incidents SET state = ? WHERE id = ?", params![name_of(state), id]),
-            Write::Purge(Retention { events_days, incidents_days }) => {
+            Write::Purge { retention: Retention { events_days, incidents_days }, now } => {
+                let now = now.as_millisecond();
                 self.purge(now - i64::from(*events_days) * DAY, now - i64::from(*incidents_days) * DAY)
             }
             Write::Clear => self.0.execute_batch(&format!(

@@ -1,12 +1,12 @@
 //! The thread that owns the database, so that no hook waits for the disk.
 
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
+use std::{iter, thread};
 
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::{Store, Write, is_damage};
 
@@ -20,7 +20,8 @@ enum Job {
 }
 
 pub struct Writer {
-    jobs: SyncSender<Job>,
+    /// Unlike the standard library's queue, this one takes memory only as it fills.
+    jobs: mpsc::Sender<Job>,
     /// Ends the wait for a batch to fill.
     hurry: SyncSender<()>,
     problem: Arc<Mutex<Option<String>>>,
@@ -39,10 +40,10 @@ impl Writer {
     pub fn start(path: PathBuf, committed: watch::Sender<()>) -> Self {
         let (store, lasting_problem) = Store::open_or_recover(&path);
         let problem = Arc::new(Mutex::new(lasting_problem.clone()));
-        let (jobs, queue) = mpsc::sync_channel(QUEUE);
+        let (jobs, queue) = mpsc::channel(QUEUE);
         let worker = Worker { store, path, problem: Arc::clone(&problem), lasting_problem };
-        let (hurry, hurried) = mpsc::sync_channel(1);
-        thread::spawn(move || worker.run(&queue, &hurried, &committed));
+        let (hurry, hurried) = sync_channel(1);
+        thread::spawn(move || worker.run(queue, &hurried, &committed));
         Self { jobs, hurry, problem }
     }
 
@@ -70,11 +71,11 @@ impl Writer {
 }
 
 impl Worker {
-    fn run(mut self, queue: &Receiver<Job>, hurried: &Receiver<()>, committed: &watch::Sender<()>) {
-        while let Ok(first) = queue.recv() {
+    fn run(mut self, mut queue: mpsc::Receiver<Job>, hurried: &Receiver<()>, committed: &watch::Sender<()>) {
+        while let Some(first) = queue.blocking_recv() {
             let _ = hurried.recv_timeout(BATCH_TIME);
             let (mut writes, mut waiting) = (Vec::new(), Vec::new());
-            for job in [first].into_iter().chain(queue.try_iter().take(QUEUE)) {
+            for job in [first].into_iter().chain(iter::from_fn(|| queue.try_recv().ok()).take(QUEUE)) {
                 match job {
                     Job::Write(write) => writes.push(write),
                     Job::Flush(done) => waiting.push(done),

@@ -291,3 +291,37 @@ fn a_clock_that_jumps_stretches_no_pause_and_stops_no_work() {
         assert_eq!(world.run(&["incidents"]).ok().stdout.matches("TR-DESTRUCT-OUTSIDE").count(), 2);
     }
 }
+
+#[test]
+#[ignore = "needs libfaketime; bin/test runs it where that is installed"]
+fn a_clock_set_a_year_ahead_ends_no_hold_early_and_purges_no_incident() {
+    let mut world = World::installed();
+    let offset = world.home.join("offset");
+    world.write(&offset, "+0");
+    let library = std::env::var("TRACEROOK_TEST_FAKETIME").expect("bin/test finds libfaketime");
+    world.variables.extend(
+        [
+            ("LD_PRELOAD", library.as_str()),
+            ("FAKETIME_TIMESTAMP_FILE", offset.to_str().unwrap()),
+            ("FAKETIME_NO_CACHE", "1"),
+            ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+        ]
+        .map(|(name, value)| (name.into(), value.into())),
+    );
+    world.set("approvals.ask_in_host", "never");
+    let _daemon = world.daemon();
+    world.hook(&world.shell("rm -rf ~")).denied("TR-DESTRUCT-OUTSIDE");
+    let held = world.start_hook("claude", world.shell("npm publish").to_string().as_bytes());
+    let id = world.pending(1)[0]["id"].as_str().unwrap().to_owned();
+
+    world.write(&offset, "+365d");
+    world.run(&["approve", &id]).ok();
+    crate::support::Said::from(held.wait_with_output().unwrap()).silent();
+    world.hook(&world.shell("ls")).silent();
+    // A new retention brings on a purge. The record that was old before the jump shows when that is done.
+    let database = rusqlite::Connection::open(world.root().join("data/tracerook.db")).unwrap();
+    database.execute_batch("INSERT INTO gaps VALUES (0, 1)").unwrap();
+    world.set("retention.events_days", "13");
+    eventually("a purge", || (!database.prepare("SELECT 1 FROM gaps").unwrap().exists([]).unwrap()).then_some(()));
+    assert_eq!(world.json(&["incidents"]).as_array().unwrap().len(), 2);
+}
