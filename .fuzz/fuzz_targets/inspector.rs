@@ -5,7 +5,10 @@ use std::sync::{LazyLock, Mutex};
 
 use serde_json::json;
 use tempfile::TempDir;
+use tracerook::effect::Effect;
 use tracerook::host::{self, Host};
+use tracerook::inspect::TOO_SLOW;
+use tracerook::observation::Happening;
 use tracerook::rehearsal::Rehearsal;
 use tracerook::root::Root;
 
@@ -26,7 +29,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             "hook_event_name": event, "session_id": "s", "cwd": WORLD.0.path().join("app"), "prompt": text,
             "tool_name": tool, "tool_input": { "command": text }, "tool_response": text,
         });
-        rehearsal.hear(&host::parse(Host::Codex, payload.to_string().as_bytes()));
+        let (observation, _) = rehearsal.hear(&host::parse(Host::Codex, payload.to_string().as_bytes()));
+        // The time limit is a last resort: the thread that overran it is still at work.
+        let overran = Effect::Uninspected(TOO_SLOW.into());
+        assert!(!matches!(observation.happening, Happening::Call(call) if call.effects.contains(&overran)));
     }
     rehearsal.forget();
 });

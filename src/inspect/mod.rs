@@ -37,6 +37,7 @@ use crate::text::ends;
 
 /// Leaves room for the rest of the hook inside its two seconds.
 const TIME_LIMIT: Duration = Duration::from_millis(1700);
+pub const TOO_SLOW: &str = "inspecting it took too long";
 const STACK: usize = 64 << 20;
 const MAX_CALL_TEXT: usize = 256 << 10;
 const MAX_INSTRUCTIONS: u64 = 256 << 10;
@@ -129,7 +130,7 @@ fn watched(machine: &Arc<Machine>, project: Option<&Project>, event: &Event, cal
     });
     let why = match started.map(|_| receiver.recv_timeout(TIME_LIMIT)) {
         Ok(Ok(effects)) => return effects,
-        Ok(Err(mpsc::RecvTimeoutError::Timeout)) => "inspecting it took too long",
+        Ok(Err(mpsc::RecvTimeoutError::Timeout)) => TOO_SLOW,
         _ => "the inspection failed",
     };
     if call.tool.is_read_only() { Vec::new() } else { vec![Effect::Uninspected(why.into())] }

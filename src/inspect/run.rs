@@ -3,12 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use super::disk::Entry;
 use super::repo::Repos;
 use super::shell::Shell;
 use super::value::{Hole, literal};
-use super::{Machine, Project};
+use super::{Machine, Project, TIME_LIMIT, TOO_SLOW};
 use crate::effect::{Act, Action, Effect, Zone};
 use crate::host::Host;
 
@@ -49,6 +50,7 @@ pub struct Run<'a> {
     pub hook_files: OnceCell<Vec<PathBuf>>,
     depth: usize,
     steps: usize,
+    started: Instant,
 }
 
 impl<'a> Run<'a> {
@@ -69,6 +71,7 @@ impl<'a> Run<'a> {
             hook_files: OnceCell::new(),
             depth: 0,
             steps: 0,
+            started: Instant::now(),
         }
     }
 
@@ -113,6 +116,11 @@ impl<'a> Run<'a> {
     /// Counts one unit of work, and says whether there is budget for it.
     pub fn step(&mut self) -> bool {
         self.steps += 1;
+        // Nobody waits for the answer any more, so the thread should end.
+        if self.steps <= MAX_STEPS && self.started.elapsed() > TIME_LIMIT {
+            self.give_up(TOO_SLOW);
+            self.steps = MAX_STEPS + 1;
+        }
         if self.steps > MAX_STEPS {
             self.give_up("it runs too many commands");
         }

@@ -107,3 +107,23 @@ fn shell_that_would_hang_or_exhaust_the_parser_is_never_passed() {
         assert_eq!(said.code, Some(2), "{:.80}: {said:?}", command);
     }
 }
+
+/// An inspection that overruns is abandoned with its thread still at work, which `replay` would pay for.
+#[test]
+fn brackets_that_the_parser_would_never_finish_are_refused_before_it_starts() {
+    let world = World::new();
+    let mut checker = world.checker("claude");
+    let document = |open: &str| format!("cat <<END\n{}a\nEND", open.repeat(40));
+    let unclosed = ["$(", "$((", "$[", "${a:-", "${a[", "${a/"].map(document);
+    let others = [
+        format!("echo {}a{}", "${a[".repeat(11), "]}".repeat(11)),
+        format!("echo {}a", "{a,".repeat(40)),
+        format!("{}a{}", "case a in a) ".repeat(40), "\nesac".repeat(40)),
+    ];
+    for command in unclosed.iter().chain(&others) {
+        let verdict = checker.hear(&world.shell(command));
+        assert!(verdict["evidence"].to_string().contains("nested too deeply"), "{command:.40}: {verdict}");
+    }
+    let ordinary = "echo ${a[${b[${c[0]}]}]} {a,{b,{c,d}}} \"$(grep -c '(' a)$(grep -c '[(' a)\"; case a in a) :; esac";
+    assert_eq!(checker.hear(&world.shell(&format!("{ordinary}\n").repeat(12)))["outcome"], "allow");
+}

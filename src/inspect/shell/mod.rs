@@ -1,5 +1,6 @@
 //! An abstract run of a shell script. Every branch that may run does; nothing is executed.
 
+mod brackets;
 mod builtins;
 mod command;
 mod flow;

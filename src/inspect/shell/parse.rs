@@ -2,8 +2,10 @@
 //! time on unbalanced brackets.
 
 use brush_parser::ast::Program;
-use brush_parser::word::{self, WordPiece, WordPieceWithSource};
+use brush_parser::word::{self, BraceExpressionOrText, WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, Token, TokenizerOptions};
+
+use super::brackets::backtracks;
 
 pub const INVALID: &str = "it is not valid shell";
 const TOO_DEEP: &str = "it is nested too deeply";
@@ -11,6 +13,7 @@ const MAX_SUBSTITUTIONS: usize = 64;
 const STACK_SUBSTITUTIONS: usize = 10_000;
 const MAX_PARENTHESES: usize = 12;
 const MAX_BLOCKS: usize = 100;
+const MAX_CASES: usize = 8;
 const MAX_TOKENS: usize = 100_000;
 /// Stands for a here-document's body while the word around it is split.
 const BODY: char = '\u{10FFF8}';
@@ -48,7 +51,12 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
         "}" | "fi" | "esac" | "done" => -1,
         _ => 0,
     });
-    if parentheses > MAX_PARENTHESES || blocks > MAX_BLOCKS {
+    let cases = depth(tokens.windows(3), |three| match [three[0].to_str(), three[2].to_str()] {
+        ["case", "in" | "\n"] => 1,
+        ["esac", _] => -1,
+        _ => 0,
+    });
+    if parentheses > MAX_PARENTHESES || blocks > MAX_BLOCKS || cases > MAX_CASES {
         return Err(TOO_DEEP);
     }
     if tokens.len() > MAX_TOKENS {
@@ -127,23 +135,34 @@ fn as_bash(tokens: &[Token]) -> Vec<Token> {
     bash
 }
 
-/// The parts of a word, or of a here-document.
-pub fn pieces(raw: &str, is_document: bool) -> Option<Vec<WordPieceWithSource>> {
+/// The parts of a word, or of a here-document. `None` is a word that the parser does not know.
+pub fn pieces(raw: &str, is_document: bool) -> Result<Option<Vec<WordPieceWithSource>>, &'static str> {
     let options = ParserOptions::default();
-    let parse =
-        |text: &str| if is_document { word::parse_heredoc(text, &options) } else { word::parse(text, &options) }.ok();
+    let parse = |text: &str| match is_document {
+        _ if backtracks(text, false) => Err(TOO_DEEP),
+        true => Ok(word::parse_heredoc(text, &options).ok()),
+        false => Ok(word::parse(text, &options).ok()),
+    };
     // The word parser does not know here-documents, and a stray quote or bracket in one derails it.
     if raw.contains("<<") && raw.contains("$(") {
         let (lifted, mut bodies) = lift_documents(raw);
         bodies.reverse();
-        if let Some(mut pieces) = parse(&lifted) {
+        if let Some(mut pieces) = parse(&lifted)? {
             restore_documents(&mut pieces, &mut bodies);
             if bodies.is_empty() {
-                return Some(pieces);
+                return Ok(Some(pieces));
             }
         }
     }
     parse(raw)
+}
+
+/// `None` is a word with nothing to expand.
+pub fn braces(raw: &str) -> Result<Option<Vec<BraceExpressionOrText>>, &'static str> {
+    if backtracks(raw, true) {
+        return Err(TOO_DEEP);
+    }
+    Ok(word::parse_brace_expansions(raw, &ParserOptions::default()).ok().flatten())
 }
 
 fn lift_documents(raw: &str) -> (String, Vec<&str>) {

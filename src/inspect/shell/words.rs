@@ -1,9 +1,6 @@
 //! Word expansion: braces, quotes, tildes, substitutions and field splitting.
 
-use brush_parser::ParserOptions;
-use brush_parser::word::{
-    self, BraceExpressionMember, BraceExpressionOrText, TildeExpr, WordPiece, WordPieceWithSource,
-};
+use brush_parser::word::{BraceExpressionMember, BraceExpressionOrText, TildeExpr, WordPiece, WordPieceWithSource};
 
 use super::parse;
 use super::printf::unescape;
@@ -111,17 +108,11 @@ impl Run<'_> {
         if !may_expand || is_quoted('\'') || is_quoted('"') {
             return vec![raw.to_owned()];
         }
-        if raw.matches('{').count() > 64 && raw.contains("{{{{{{{{") {
-            self.give_up("it is nested too deeply");
-            return Vec::new();
-        }
-        match word::parse_brace_expansions(raw, &ParserOptions::default()) {
-            Ok(Some(parts)) => braces(&parts).unwrap_or_else(|| {
-                self.give_up("its braces expand to too many words");
-                Vec::new()
-            }),
-            _ => vec![raw.to_owned()],
-        }
+        let words = parse::braces(raw).and_then(|parts| match parts {
+            Some(parts) => braces(&parts).ok_or("its braces expand to too many words"),
+            None => Ok(vec![raw.to_owned()]),
+        });
+        words.inspect_err(|why| self.give_up(why)).unwrap_or_default()
     }
 
     /// A word as a pattern: in one piece, with its unquoted globs live.
@@ -159,8 +150,9 @@ impl Run<'_> {
         match inside.filter(|_| !is_document) {
             Some(text) => fields.push(text),
             None => match parse::pieces(raw, is_document) {
-                Some(pieces) => self.pieces(&pieces, is_document, fields),
-                None => {
+                Ok(Some(pieces)) => self.pieces(&pieces, is_document, fields),
+                Err(why) => self.give_up(why),
+                Ok(None) => {
                     let value = self.unparsed(raw);
                     fields.push(&value);
                 }
