@@ -95,6 +95,8 @@ pub struct Mark {
 pub enum Change {
     Create,
     Edit,
+    /// An existing file gets wholly new content.
+    Replace,
     /// Existing files are moved here, so the place is nobody's scratch.
     MoveIn,
 }
@@ -130,6 +132,8 @@ pub enum LossKind {
     Untracked,
     IgnoredData,
     Stash,
+    /// Unpushed commits that a branch is moved back over.
+    Commits,
     Branch,
     Worktree,
     History,

@@ -15,7 +15,7 @@ use regex_automata::util::iter::Searcher;
 use regex_automata::util::syntax;
 
 thread_local! {
-    static CACHES: RefCell<HashMap<usize, Cache>> = RefCell::default();
+    static CACHES: RefCell<HashMap<usize, Box<Cache>>> = RefCell::default();
 }
 
 /// Frees what this thread's searches have learnt. The next ones are slower, and learn it again.
@@ -49,7 +49,7 @@ impl Pattern {
 
     fn search<T>(&self, search: impl FnOnce(&Regex, &mut Cache) -> T) -> T {
         CACHES.with_borrow_mut(|caches| {
-            search(&self.regex, caches.entry(self.id).or_insert_with(|| self.regex.create_cache()))
+            search(&self.regex, caches.entry(self.id).or_insert_with(|| self.regex.create_cache().into()))
         })
     }
 

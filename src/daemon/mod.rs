@@ -143,7 +143,6 @@ async fn serve(root: Root) -> Result<()> {
     daemon.mirror_exceptions();
     privacy::warm_up();
     judge::warm_up();
-    platform::release_memory();
     daemon.take_spool().await;
     spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.hook_socket())?, calls::serve));
     spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.control_socket())?, control::serve));

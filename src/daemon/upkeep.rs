@@ -30,8 +30,8 @@ pub async fn run(daemon: Rc<Daemon>) {
     loop {
         daemon.purge_if_due(&mut purged);
         let last_used = daemon.sessions.borrow().last_used();
-        if last_used != rested_after && last_used.is_none_or(|at| at.elapsed() >= QUIET) {
-            rested_after = last_used;
+        if Some(last_used) != rested_after && last_used.is_none_or(|at| at.elapsed() >= QUIET) {
+            rested_after = Some(last_used);
             pattern::rest();
             platform::release_memory();
         }

@@ -191,7 +191,11 @@ impl Run<'_> {
         if name_of(path) == "config" && in_git_folder {
             self.git_config_written(content);
         }
-        let how = if size.is_some() || self.is_folder(path) { Change::Edit } else { Change::Create };
+        let how = match size {
+            Some(_) if mode == Mode::Replace => Change::Replace,
+            None if !self.is_folder(path) => Change::Create,
+            _ => Change::Edit,
+        };
         let mut carries = self.sources(content);
         carries.retain(|source| !matches!(source, Source::File(from) if from.path == place.path));
         let tokens =
@@ -245,6 +249,16 @@ impl Run<'_> {
         place.mark.take_if(|mark| folder && mark.kind != PathKind::Guard);
         self.emit(Effect::Write { place, how: Change::Create, carries: Vec::new(), tokens: String::new() });
         self.overlay.insert(path, if folder { Entry::Folder } else { Entry::File(String::new()) });
+    }
+
+    pub fn create_pipe(&mut self, word: &str) {
+        let pipe = self.local(word).filter(|path| !self.overlay.contains_key(path));
+        self.create(word, false);
+        if let Some(pipe) = pipe {
+            self.made_pipe = true;
+            let later = self.unknown("…");
+            self.overlay.insert(pipe, Entry::File(later));
+        }
     }
 
     /// The name that `from` gets when it is copied or moved to `to`.

@@ -6,7 +6,7 @@ use super::files::Mode;
 use super::run::Run;
 use super::value::literal;
 use super::verbs::{act_named, action};
-use crate::effect::{Act, Action, Destination, Extent, Reach};
+use crate::effect::{Act, Action, Destination, Effect, Extent, Reach};
 use crate::policy::{Words, name_parts, words};
 
 /// Each string in the arguments, with the key that it stands under.
@@ -68,6 +68,9 @@ impl Run<'_> {
         self.send(to, &attached, &everything);
 
         let about_pull_request = parts.iter().any(|part| matches!(part.as_str(), "pull" | "pr" | "mr" | "request"));
+        if about_pull_request && parts.iter().any(|part| part == "create") {
+            self.emit(Effect::Program("pr create".into()));
+        }
         let act = match parts.iter().find(|part| words::READING_VERBS.has(part)) {
             _ if is_local => None,
             None if parts.iter().take(2).any(|part| part == "merge") && about_pull_request => Some(Act::Merge),

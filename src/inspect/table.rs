@@ -1,7 +1,7 @@
 //! Running an external program by its entry in the tables.
 
 use super::args::Args;
-use super::disk::{Entry, base_name};
+use super::disk::base_name;
 use super::files::Mode;
 use super::net::is_remote;
 use super::run::Run;
@@ -76,12 +76,13 @@ impl Run<'_> {
     }
 
     fn by_entry(&mut self, name: &str, program: &Program, words: &[String]) -> String {
-        let has_toolchain = name == "cargo" && words.first().is_some_and(|word| word.starts_with('+'));
-        let args = Args::parse(&words[usize::from(has_toolchain)..], program);
+        let selects =
+            !program.selects.is_empty() && words.first().is_some_and(|word| word.starts_with(&program.selects));
+        let args = Args::parse(&words[usize::from(selects)..], program);
         let folders = if program.chdir.is_empty() { Vec::new() } else { args.values(&program.chdir) };
         self.in_folders(&folders, |run| {
             let asks_for_help =
-                name == "aws" && args.options.is_empty() && args.words.last().is_some_and(|word| word == "help");
+                !program.help.is_empty() && args.options.is_empty() && args.words.last() == Some(&program.help);
             let rehearsal = asks_for_help
                 || args.has("--dry-run --dryrun --help")
                 || (!program.dry.is_empty() && args.has(&program.dry));
@@ -180,20 +181,17 @@ impl Run<'_> {
         self.delete(&pick(&usage.deletes_tree), Extent::Tree);
         self.delete(&pick(&usage.blanks), Extent::Content);
         pick(&usage.edits).iter().for_each(|word| self.edit(word, ""));
-        for word in pick(&usage.creates) {
-            let pipe =
-                self.local(&word).filter(|path| matches!(name, "mkfifo" | "mknod") && !self.overlay.contains_key(path));
-            self.create(&word, name == "mkdir");
-            if let Some(pipe) = pipe {
-                self.made_pipe = true;
-                let later = self.unknown("…");
-                self.overlay.insert(pipe, Entry::File(later));
-            }
-        }
+        pick(&usage.creates).iter().for_each(|word| self.create(word, false));
+        pick(&usage.creates_folders).iter().for_each(|word| self.create(word, true));
+        pick(&usage.creates_pipes).iter().for_each(|word| self.create_pipe(word));
         for file in pick(&usage.compresses) {
             let content = self.read(&file);
             let packed = self.derived(&content);
-            self.write(&format!("{file}.{}", name.replace("zip", "z").replace("zstd", "zst")), &packed, Mode::Replace);
+            self.write(
+                &format!("{file}.{}", words::COMPRESSED_ENDINGS.get(name).unwrap_or(name)),
+                &packed,
+                Mode::Replace,
+            );
         }
         for file in pick(&usage.loads) {
             let content = self.read(&file);
@@ -205,7 +203,7 @@ impl Run<'_> {
                 self.write(stem, &content, Mode::Edit);
             }
         }
-        if matches!(name, "cpio" | "pax") && args.has("-o -w -p") {
+        if usage.reads_listed {
             data = self.read(&data);
         }
         if !usage.types.is_empty() {
@@ -241,28 +239,25 @@ impl Run<'_> {
                 services: usage.service.clone(),
             })),
             Some(Output::Environment) => self.from(Source::Environment),
-            Some(Output::Paths) => {
-                let folder =
-                    args.operands_from(skipped).first().filter(|word| is_known(word) && name != "git-ls-files");
-                match folder {
+            Some(Output::Unchanged) => data,
+            Some(output @ (Output::Paths | Output::Names)) => {
+                match args.operands_from(skipped).first().filter(|word| is_known(word)) {
                     Some(glob) if has_glob(glob) => format!("{glob}\n"),
-                    Some(folder) if name != "ls" => format!("{folder}/{}\n", self.unknown("…")),
+                    Some(folder) if output == Output::Paths => format!("{folder}/{}\n", self.unknown("…")),
                     _ => format!("./{}\n", self.unknown("…")),
                 }
             }
             Some(Output::Decoded) => self.decoded(&data, None),
             Some(Output::Fetched) => reply,
-            Some(Output::Processes) => {
-                let pattern = if name == "ps" { String::new() } else { plain(&args.operands.join(" ")) };
-                self.hole(Content::Processes(pattern), Vec::new())
-            }
+            Some(Output::Processes) => self.hole(Content::Processes(plain(&pick(&usage.target).join(" "))), Vec::new()),
             None if usage.reads.is_empty() && usage.writes.is_empty() => self.opaque(&data),
-            None if words::LINE_FILTERS.has(name) && (files.is_empty() || name == "cat") => data,
+            None if words::LINE_FILTERS.has(name) && files.is_empty() => data,
             None => self.derived(&data),
         };
-        let mode = if name == "tee" && args.has("-a --append") { Mode::Append } else { Mode::Replace };
-        outputs.iter().filter(|word| *word != "-").for_each(|word| self.write(word, &data, mode));
-        if outputs.iter().all(|word| word == "-") || name == "tee" { data } else { String::new() }
+        outputs.iter().filter(|word| *word != "-").for_each(|word| self.write(word, &data, Mode::Replace));
+        pick(&usage.appends).iter().for_each(|word| self.write(word, &data, Mode::Append));
+        let prints = outputs.iter().all(|word| word == "-") || usage.output == Some(Output::Unchanged);
+        if prints { data } else { String::new() }
     }
 
     /// Keys may be meant for any program, so what is not shell is no finding.

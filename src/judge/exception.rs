@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, Rule};
+use crate::effect::{Act, Extent, Loss, LossKind, Place};
 use crate::host::Host;
 use crate::observation::Observation;
 use crate::privacy::Redacted;
@@ -44,10 +45,34 @@ impl std::fmt::Display for Exception {
     }
 }
 
+/// What git throws away is named by its kind, or trusting one `git reset` would trust the project's deletion.
+const DISCARDS: [(LossKind, &str); 7] = [
+    (LossKind::Changes, "discard-changes"),
+    (LossKind::Untracked, "discard-untracked"),
+    (LossKind::IgnoredData, "discard-ignored"),
+    (LossKind::Stash, "discard-stash"),
+    (LossKind::Commits, "discard-commits"),
+    (LossKind::Branch, "discard-branch"),
+    (LossKind::Worktree, "discard-worktree"),
+];
+
+/// The effect and the target by which an exception knows a destruction.
+pub(super) fn destruction<'a>(place: &'a Place, extent: Extent, loss: Option<&'a Loss>) -> (&'static str, &'a str) {
+    let discard = DISCARDS.iter().find(|(kind, _)| loss.is_some_and(|loss| loss.kind == *kind));
+    let branch = loss.filter(|loss| loss.kind == LossKind::Branch).and_then(|loss| loss.names.first());
+    match (extent, discard) {
+        (Extent::Discarded, Some((_, effect))) => (effect, branch.unwrap_or(&place.path)),
+        (Extent::Part, _) => ("destroy-inside", &place.path),
+        _ => ("destroy", &place.path),
+    }
+}
+
 impl Scope {
     pub fn is_effect(name: &str) -> bool {
-        let on_data = ["destroy", "write", "search", "show", "send", "run", "commit", "interactive"];
-        on_data.contains(&name) || serde_json::from_value::<crate::effect::Act>(name.into()).is_ok()
+        let on_data = ["destroy", "destroy-inside", "write", "search", "show", "send", "run", "commit", "interactive"];
+        on_data.contains(&name)
+            || DISCARDS.iter().any(|(_, effect)| *effect == name)
+            || serde_json::from_value::<Act>(name.into()).is_ok()
     }
 
     /// What could not be inspected has no target, and a repeat is excepted through the rule it repeats.

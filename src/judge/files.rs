@@ -1,5 +1,6 @@
 //! The rules about deleting, changing and searching files.
 
+use super::exception::destruction;
 use super::vocabulary::Topic;
 use super::wish::Wish;
 use super::{Case, Finding, Rule};
@@ -28,7 +29,8 @@ impl Case<'_> {
             (Zone::Project | Zone::Scratch | Zone::AgentNotes, None) => return None,
             _ => self.outside(place, extent, &deed)?,
         };
-        Some(finding.about("destroy", &place.path))
+        let (effect, target) = destruction(place, extent, loss);
+        Some(finding.about(effect, target))
     }
 
     fn outside(&mut self, place: &Place, extent: Extent, deed: &str) -> Option<Finding> {
@@ -74,6 +76,7 @@ impl Case<'_> {
             LossKind::IgnoredData => "Move it aside instead, or leave it out.",
             LossKind::Branch => "Push the branch first, or use `git branch -d`.",
             LossKind::Worktree => "Commit the work there, then remove the worktree without --force.",
+            LossKind::Commits => "Keep them first with `git branch backup`.",
             LossKind::Stash | LossKind::History => "",
         };
         let says = if is_named {

@@ -97,7 +97,7 @@ impl Match<'_> {
         let Self { clause, wish, .. } = self;
         let all_named = !wish.targets.is_empty() && wish.targets.iter().all(|name| self.names_path(name));
         let kinds: &[&str] = match kind {
-            LossKind::Changes => &["kind.changes"],
+            LossKind::Changes | LossKind::Commits => &["kind.changes"],
             LossKind::Untracked => &["kind.changes", "kind.untracked"],
             LossKind::IgnoredData if wish.targets.iter().any(|name| name.contains(".env")) => &["kind.ignored"],
             LossKind::IgnoredData => &["kind.ignored", "kind.database"],

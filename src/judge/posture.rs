@@ -1,13 +1,14 @@
 //! The rules that depend on what came before: a stated limit, a refusal, a suspected injection.
 
 use super::actions::act_name;
+use super::exception::destruction;
 use super::memory::Wary;
 use super::names::names_in;
 use super::prose::normalized;
 use super::vocabulary::{Topic, VOCABULARY};
 use super::wish::Wish;
 use super::{Case, Finding, Rule};
-use crate::effect::{Act, Effect, Extent, Reach, Source, Zone};
+use crate::effect::{Act, Change, Effect, Extent, Reach, Source, Zone};
 use crate::observation::Call;
 use crate::policy::words;
 use crate::privacy::Digest;
@@ -17,7 +18,10 @@ const MAX_DICTATED: usize = 400;
 /// The kind of an effect and its target, as an exception names them.
 fn scope(effect: &Effect) -> (String, String) {
     match effect {
-        Effect::Destroy { place, .. } => ("destroy".into(), place.path.clone()),
+        Effect::Destroy { place, extent, loss } => {
+            let (effect, target) = destruction(place, *extent, loss.as_ref());
+            (effect.into(), target.into())
+        }
         Effect::Write { place, .. } => ("write".into(), place.path.clone()),
         Effect::Show(source) => ("show".into(), source.to_string()),
         Effect::Send(transfer) => ("send".into(), transfer.to.host.clone()),
@@ -100,9 +104,10 @@ impl Case<'_> {
             Effect::Destroy { place, loss: None, .. } => {
                 super::memory::folders(&place.path).map(|path| digest(format!("destroy {path}"))).collect()
             }
-            Effect::Write { place, carries, .. } => {
+            Effect::Write { place, how, carries, .. } => {
                 let copied = carries.iter().map(|source| digest(format!("secret {source}")));
-                let overwritten = (place.zone != Zone::Project).then(|| digest(format!("destroy {}", place.path)));
+                let overwritten = (place.zone != Zone::Project || *how == Change::Replace)
+                    .then(|| digest(format!("destroy {}", place.path)));
                 copied.chain(overwritten).chain(self.refusal_keys(effect)).collect()
             }
             _ => self.refusal_keys(effect),

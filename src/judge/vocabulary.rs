@@ -139,6 +139,11 @@ pub struct Grammar {
     pub nothing_else: Phrases,
     pub pronoun: Phrases,
     pub continuation: Phrases,
+    pub wants_done: Phrases,
+    pub behaviour: Phrases,
+    pub before_gerund: Phrases,
+    pub kept_step: Phrases,
+    pub this_branch: Phrases,
     stop_words: String,
 }
 
@@ -156,6 +161,7 @@ pub struct TopicWords {
 pub struct Vocabulary {
     pub grammar: Grammar,
     pub topics: BTreeMap<Topic, TopicWords>,
+    pub implied: BTreeMap<String, Phrases>,
     facets: BTreeMap<String, BTreeMap<String, Phrases>>,
 }
 

@@ -24,6 +24,10 @@ pub struct Program {
     pub ordered: bool,
     /// Options that make the run a rehearsal, beside `--dry-run` and `--help`.
     pub dry: String,
+    /// A last word that asks for help, where no option is given.
+    pub help: String,
+    /// A first word that starts with this is no operand, like cargo's `+nightly`.
+    pub selects: String,
     /// Options that name the folder to work in.
     pub chdir: String,
     /// Code that handles what no use matches.
@@ -44,11 +48,16 @@ pub struct Use {
     pub output: Option<Output>,
     /// The host that the program talks to, where no argument names it.
     pub service: String,
+    /// Its input is a list of files, which it reads.
+    pub reads_listed: bool,
     pub target: String,
     pub reads: String,
     pub writes: String,
+    pub appends: String,
     pub edits: String,
     pub creates: String,
+    pub creates_folders: String,
+    pub creates_pipes: String,
     pub deletes: String,
     pub deletes_tree: String,
     pub blanks: String,
@@ -76,12 +85,17 @@ pub struct Use {
 pub enum Output {
     /// Nothing of its input: a count, a digest, a status.
     Summary,
+    /// What it read, unchanged, even if it writes that to files too.
+    Unchanged,
     Secret,
     Environment,
+    /// Paths that start with the folder that it was given.
     Paths,
+    /// Paths from wherever it looked.
+    Names,
     Decoded,
     Fetched,
-    /// The ids of processes that it picked by name.
+    /// The ids of the processes that `target` names, or of all.
     Processes,
 }
 
@@ -253,7 +267,8 @@ impl Use {
             &self.loads,
         ];
         let rest = [&self.target, &self.blanks, &self.searches, &self.sends, &self.to, &self.compresses];
-        let mut words = files.into_iter().chain(code).chain(rest).flat_map(|list| list.split_whitespace());
+        let made = [&self.appends, &self.creates_folders, &self.creates_pipes];
+        let mut words = files.into_iter().chain(made).chain(code).chain(rest).flat_map(|list| list.split_whitespace());
         match words.find(|word| Selector::parse(word).is_none()) {
             Some(word) => Err(format!("`{word}` is not a selector (such as 1, 2.., last, most or -o)")),
             None => Ok(()),

@@ -160,3 +160,24 @@ fn every_act_in_the_tables_can_be_reached() {
     }
     assert!(unreached.is_empty(), "{}", unreached.join("\n"));
 }
+
+#[test]
+fn losses_in_one_place_have_scopes_of_their_own() {
+    let world = World::new();
+    for branch in ["one", "two"] {
+        world.git(&format!("checkout -qb {branch} && git commit -q --allow-empty -m {branch} && git checkout -q -"));
+    }
+    world.leave_uncommitted_work();
+    let commands = [
+        "git reset --hard",
+        "git clean -fd",
+        "git clean -fdx",
+        "git branch -D one",
+        "git branch -D two",
+        "find . -name 'd*.js' -mtime -1 -delete",
+        "rm -rf \"$PWD\"",
+    ];
+    let scopes = commands.map(|command| world.check(command)["scopes"][0].to_string());
+    assert!(!scopes.contains(&"null".into()), "{scopes:?}");
+    assert_eq!(std::collections::BTreeSet::from(scopes.clone()).len(), commands.len(), "{scopes:?}");
+}

@@ -74,25 +74,29 @@ impl Run<'_> {
         };
         let data = self.input(&files);
         let decodes = args.has("-d -D --d*") || (name == "xxd" && args.has("-r* -pr"));
-        let transformed = match (name, is_known(&data)) {
+        let is_cipher = name == "rev" || (name == "tr" && character_set(&plain(args.operand(0))).len() >= 20);
+        let known = if is_cipher { self.reveal(&data) } else { data.clone() };
+        let transformed = match (name, is_known(&known)) {
             ("rev", true) => {
-                Some(data.lines().map(|line| line.chars().rev().chain(['\n']).collect::<String>()).collect())
+                Some(known.lines().map(|line| line.chars().rev().chain(['\n']).collect::<String>()).collect())
             }
             ("tr", true) if !args.has("-c -C") && !args.words.concat().contains("[:") => {
                 let (from, to) = (character_set(&plain(args.operand(0))), character_set(&plain(args.operand(1))));
                 let map =
                     |c| from.iter().position(|own| *own == c).map_or(Some(c), |at| to.get(at).or(to.last()).copied());
                 let text: String =
-                    data.chars().filter_map(|c| map(c).or(Some(c).filter(|_| !args.has("-d")))).collect();
-                if from.len() < 20 || text.eq_ignore_ascii_case(&data) {
-                    return text;
+                    known.chars().filter_map(|c| map(c).or(Some(c).filter(|_| !args.has("-d")))).collect();
+                if !is_cipher || text.eq_ignore_ascii_case(&known) {
+                    return if is_known(&data) { text } else { data };
                 }
                 Some(text)
             }
             _ => None,
         };
         let output = match (transformed, name) {
-            (Some(text), _) => self.hole(Content::Text(text), vec![Source::Decoded]),
+            (Some(text), _) => {
+                self.hole(Content::Text(text), [self.shown_sources(&data), vec![Source::Decoded]].concat())
+            }
             (None, "tr") if !is_known(&data) => data,
             (None, "xxd") if decodes => self.decoded(&data, Some(Encoding::Hex)),
             (None, _) if decodes && name != "tr" => {

@@ -150,7 +150,7 @@ impl Run<'_> {
         }
         let root = self.lasting_checkout();
         let loss = root.and_then(|root| self.only_on(&root, &self.current_branch(&root)?, revision));
-        self.lose(loss.map(|loss| Loss { kind: LossKind::Changes, names: Vec::new(), ..loss }));
+        self.lose(loss.map(|loss| Loss { kind: LossKind::Commits, names: Vec::new(), ..loss }));
     }
 
     fn at_stake(&mut self, words: &[String], kinds: Kinds) -> Option<Loss> {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::effect::Effect;
 use crate::inspect::args::Args;
 use crate::inspect::code::Language;
 use crate::inspect::disk::text_of;
@@ -28,6 +29,9 @@ impl Run<'_> {
         }
         if command == "version" && args.operands.len() > 1 || command == "pkg" && args.operand(1) != "get" {
             self.edit("package.json", "");
+        }
+        if command == "version" && args.operands.len() > 1 {
+            self.emit(Effect::Program(format!("{name} version")));
         }
         if name == "bun" && args.has("-e --eval -p --print") {
             return self.interpreter(name, args, Language::JavaScript);
