@@ -1,12 +1,14 @@
 //! The daemon's way to the provider: consent, the key, budgets and slots, and how it last went.
 
+use std::io;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::{spawn_blocking, spawn_local};
-use tokio::time::{timeout, timeout_at};
+use tokio::time::timeout_at;
 
 use super::Daemon;
 use crate::analysis::key::{self, ApiKey, Presence};
@@ -47,6 +49,50 @@ struct Last {
     failure: Option<Failure>,
     timeouts: u32,
     rests_until: Option<Instant>,
+}
+
+/// A request under way. It is booked however it ends, and at its highest cost unless a reply says otherwise.
+struct Slot<'a> {
+    daemon: &'a Daemon,
+    reserved_usd: f64,
+    usage: Usage,
+}
+
+impl<'a> Slot<'a> {
+    fn take(daemon: &'a Daemon, most: Usage) -> Self {
+        let mut analyst = daemon.analyst.borrow_mut();
+        analyst.under_way += 1;
+        analyst.reserved_usd += most.cost_usd;
+        Self { daemon, reserved_usd: most.cost_usd, usage: most }
+    }
+
+    async fn send(mut self, provider: Anthropic, request: Request, deadline: Instant) -> Result<Verdict, Failure> {
+        // The provider keeps the deadline itself. This one is for a system call that does not.
+        let reply =
+            timeout_at((deadline + MARGIN / 2).into(), spawn_blocking(move || provider.analyze(&request, deadline)));
+        let Ok(Ok(Reply { verdict, usage })) = reply.await else { return Err(Cause::Timeout.into()) };
+        self.usage = usage;
+        verdict
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        let mut analyst = self.daemon.analyst.borrow_mut();
+        analyst.under_way -= 1;
+        analyst.reserved_usd -= self.reserved_usd;
+        analyst.spent_usd += self.usage.cost_usd;
+        self.daemon.writer.write(Write::Usage { day: analyst.day, usage: self.usage });
+    }
+}
+
+/// Resolves when the daemon is told to stop.
+async fn stopping() -> io::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+    }
 }
 
 impl Analyst {
@@ -148,13 +194,22 @@ impl Daemon {
         checked
     }
 
-    /// A verdict within the deadline, or none, and then status says why.
+    /// A verdict within the deadline, or none, and then status says why. A daemon that is stopping
+    /// waits no longer, so that it can still record the call and the cost.
     pub(super) async fn ask(self: &Rc<Self>, observation: &Observation, request: Request) -> Option<Verdict> {
+        tokio::select! {
+            biased;
+            Ok(()) = stopping() => None,
+            verdict = self.consult(observation, request) => verdict,
+        }
+    }
+
+    async fn consult(self: &Rc<Self>, observation: &Observation, request: Request) -> Option<Verdict> {
         let settings = &self.settings().0.analysis;
         let deadline = Instant::now() + settings.deadline() - MARGIN;
         // A missing key shows in status by itself, for as long as it is missing.
         let key = self.api_key(KEY_WAIT.min(settings.deadline() / 4)).await.ok()?;
-        let most = Usage::at_most(&analysis::body(&request, settings), settings).cost_usd;
+        let most = Usage::at_most(&analysis::body(&request, settings), settings);
         {
             let mut analyst = self.analyst.borrow_mut();
             analyst.catch_up(settings);
@@ -162,42 +217,17 @@ impl Daemon {
                 return None;
             }
         }
-        let room = self.analyst.borrow().has_room(request.purpose, most, settings);
+        let room = self.analyst.borrow().has_room(request.purpose, most.cost_usd, settings);
         let spend = |()| self.with_session(observation, |session| session.trail.spend(request.purpose, settings));
         let verdict = match room.and_then(spend) {
             Ok(()) if self.may_send(&self.settings().0.analysis) => {
-                self.send(Anthropic::new(settings, key), request, most, deadline).await
+                Slot::take(self, most).send(Anthropic::new(settings, key), request, deadline).await
             }
             Ok(()) => return None,
             Err(cause) => Err(cause.into()),
         };
         self.went(settings, verdict.as_ref().err());
         verdict.ok()
-    }
-
-    async fn send(
-        &self,
-        provider: Anthropic,
-        request: Request,
-        most: f64,
-        deadline: Instant,
-    ) -> Result<Verdict, Failure> {
-        {
-            let mut analyst = self.analyst.borrow_mut();
-            analyst.under_way += 1;
-            analyst.reserved_usd += most;
-        }
-        // The provider keeps the deadline itself. This one is for a system call that does not.
-        let limit = deadline.saturating_duration_since(Instant::now()) + MARGIN / 2;
-        let reply = timeout(limit, spawn_blocking(move || provider.analyze(&request, deadline))).await;
-        let Reply { verdict, usage } =
-            reply.ok().and_then(Result::ok).unwrap_or_else(|| Failure::from(Cause::Timeout).into());
-        let mut analyst = self.analyst.borrow_mut();
-        analyst.under_way -= 1;
-        analyst.reserved_usd -= most;
-        analyst.spent_usd += usage.cost_usd;
-        self.writer.write(Write::Usage { day: analyst.day, usage });
-        verdict
     }
 
     fn went(&self, settings: &Analysis, failure: Option<&Failure>) {
