@@ -94,6 +94,11 @@ impl Request {
         crate::text::safe_json(&serde_json::to_string(self).expect("a request is plain data"))
     }
 
+    /// The same message, for a person to read.
+    pub fn laid_out(&self) -> String {
+        crate::text::safe_json(&serde_json::to_string_pretty(self).expect("a request is plain data"))
+    }
+
     /// What makes two requests the same question. The latest events differ with every call.
     pub fn question(&self) -> String {
         Self { untrusted_recent_events: Vec::new(), ..self.clone() }.message()

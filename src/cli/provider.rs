@@ -47,7 +47,7 @@ pub fn run(root: &Root, command: &Command) -> Result<()> {
 
 fn choose(root: &Root, mode: Mode, yes: bool) -> Result<()> {
     if mode == Mode::Anthropic {
-        say!("{}", provider::preview(root, None, None).session_part());
+        say!("{}", provider::preview(root, None, None).session_part);
         tell!("\n{CONSENT} `tracerook provider preview` prints a whole request.\n");
         output::confirm("Send such requests to Anthropic?", yes)?;
     }

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::settings;
 use crate::analysis::key::{self, ApiKey, Presence};
 use crate::analysis::{self, Anthropic, Cause, Failure, Mode, Purpose, Subject, Trail};
-use crate::config::Config;
+use crate::config::{Analysis, Config};
 use crate::host::{self, Host};
 use crate::inspect::{self, Machine};
 use crate::judge::{self, Memory, Standing};
@@ -34,28 +34,43 @@ pub struct Preview {
     pub url: String,
     /// Exactly what would be posted.
     pub body: String,
+    /// What comes from the session, laid out for reading. The rest of the body is the same each time.
+    pub session_part: String,
     /// `None` for a call that would not be sent at all.
     pub purpose: Option<Purpose>,
 }
 
 impl Preview {
-    /// What comes from the session, laid out for reading. The rest of the body is the same each time.
-    pub fn session_part(&self) -> String {
-        let parsed = |text: &str| text.parse::<serde_json::Value>().unwrap_or_default();
-        let message = parsed(parsed(&self.body)["messages"][0]["content"].as_str().unwrap_or_default());
-        crate::text::safe_json(&format!("{message:#}"))
+    pub fn new(subject: Subject, settings: &Analysis) -> Self {
+        let purpose = analysis::purpose(subject.happening, subject.decision);
+        let request = analysis::Request::new(purpose.unwrap_or(Purpose::Review), subject, settings.code_excerpts);
+        Self {
+            url: format!("{}/v1/messages", settings.address()),
+            body: analysis::body(&request, settings),
+            session_part: request.laid_out(),
+            purpose: purpose.filter(|_| !request.holds_secret()),
+        }
     }
 }
 
 /// Choosing `Anthropic` records consent, so show `CONSENT` first. Any other choice withdraws it.
 pub fn choose(root: &Root, mode: Mode) -> Result<()> {
     control::permit(root, "change the provider")?;
-    let given = mode == Mode::Anthropic;
-    match control::ask(root, Request::Consent { given }) {
-        Err(control::Failure::Down) => daemon::write_alone(root, Write::Consent { given })?,
-        other => drop(other?),
+    let set_provider = || settings::set(root, "analysis.provider", &mode.id().into());
+    if mode == Mode::Anthropic {
+        return record_consent(root, true).and_then(|()| set_provider());
     }
-    settings::set(root, "analysis.provider", &mode.id().into())
+    // Either step stops the requests, so neither depends on the other.
+    let (set, withdrawn) = (set_provider(), record_consent(root, false));
+    set?;
+    withdrawn.context("nothing is sent any more, but your consent is still on record")
+}
+
+fn record_consent(root: &Root, given: bool) -> Result<()> {
+    match control::ask(root, Request::Consent { given }) {
+        Err(control::Failure::Down) => daemon::write_alone(root, Write::Consent { given }),
+        other => Ok(other.map(drop)?),
+    }
 }
 
 /// The request for a shell command in the current folder, or for a sample. It runs and sends nothing.
@@ -78,14 +93,8 @@ pub fn preview(root: &Root, command: Option<&str>, task: Option<&str>) -> Previe
     let input = json!({ "command": command.unwrap_or(SAMPLE_COMMAND) });
     let (decision, happening) =
         judged(json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input }), &memory);
-    let purpose = analysis::purpose(&happening, &decision);
     let subject = Subject { happening: &happening, decision: &decision, memory: &memory, trail: &trail, key: &key };
-    let request = analysis::Request::new(purpose.unwrap_or(Purpose::Review), subject, config.analysis.code_excerpts);
-    Preview {
-        url: format!("{}/v1/messages", config.analysis.address()),
-        body: analysis::body(&request, &config.analysis),
-        purpose: purpose.filter(|_| !request.holds_secret()),
-    }
+    Preview::new(subject, &config.analysis)
 }
 
 /// Whether a key is stored. It can take some seconds, and raise the store's own prompt.
