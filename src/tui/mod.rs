@@ -16,11 +16,11 @@ use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
 use anyhow::Result;
-pub use app::{App, Ending, Start};
+pub use app::{App, Ending};
 pub use data::{Clock, Message, State};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-pub use screens::Tab;
+pub use screens::{Start, Tab};
 pub use source::{Demo, Live, Source};
 
 use crate::root::Root;

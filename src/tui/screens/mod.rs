@@ -15,7 +15,6 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::app::Start;
 use super::call::Call;
 use super::data::{Clock, Data, Order, Query};
 use super::keys::Action;
@@ -38,6 +37,14 @@ pub enum Tab {
     Approvals,
     Integrations,
     Settings,
+}
+
+#[derive(Default)]
+pub struct Start {
+    pub tab: Tab,
+    pub approval: Option<String>,
+    pub incident: Option<String>,
+    pub is_demo: bool,
 }
 
 #[derive(Clone, Copy)]

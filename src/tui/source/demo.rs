@@ -5,8 +5,8 @@ use std::sync::mpsc::Sender;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 
-use super::sample::{self, Day};
-use super::{Source, history, orders};
+use super::day::Day;
+use super::{Source, history, machine, replies};
 use crate::analysis::demo::LABEL;
 use crate::platform::Manager;
 use crate::setup::provider::CONSENT;
@@ -41,7 +41,7 @@ impl Demo {
     pub fn new(messages: Sender<Message>, now: Timestamp) -> Result<Self> {
         let day = Day::load()?;
         let writes = day.history(now);
-        let (reader, state) = (replayed(&writes)?, sample::state(now));
+        let (reader, state) = (replayed(&writes)?, machine::state(now));
         let mut demo = Self { messages, day, writes, reader, state, query: None, now, last_pending_at: now, round: 0 };
         demo.reassess();
         Ok(demo)
@@ -68,7 +68,7 @@ impl Demo {
     }
 
     fn carry_out(&mut self, order: Order) -> Result<Reply> {
-        let done = Reply::Said(format!("{} (Demo)", orders::acknowledgement(&order)));
+        let done = Reply::Said(format!("{} (Demo)", replies::acknowledgement(&order)));
         let allowed = |id| Write::Ended { id, state: ApprovalState::ApprovedOnce };
         match order {
             Order::Allow(held) => self.commit([allowed(held.id)])?,
@@ -82,7 +82,7 @@ impl Demo {
             Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
             Order::ClearHistory => self.commit([Write::Clear])?,
             Order::Set(key, value) => self.state.config = self.state.config.with(&key, value)?,
-            Order::AskConsent => return Ok(orders::consent(Doc::of(CONSENT))),
+            Order::AskConsent => return Ok(replies::consent(Doc::of(CONSENT))),
             Order::Choose(mode) => self.state.config.analysis.provider = mode,
             Order::Pause(length) => self.state.status.paused_until = Some(self.now + length),
             Order::Resume => self.state.status.paused_until = None,
@@ -90,7 +90,7 @@ impl Demo {
                 self.state.manager = Some(if is_on { Manager::Launchd } else { Manager::Detached })
             }
             Order::Simulate => {
-                return Ok(sample::simulation(&self.day.threat().context("the sample has no threat")?).into());
+                return Ok(replies::simulation(&self.day.threat().context("the sample has no threat")?).into());
             }
             _ => {
                 let why = "That works on the real machine, which the demo leaves alone. Run `tracerook tui` for it.";

@@ -1,10 +1,12 @@
 //! Where the dashboard's data comes from, and where its orders go.
 
+mod day;
 mod demo;
 mod history;
 mod live;
+mod machine;
 mod orders;
-mod sample;
+mod replies;
 mod setup;
 
 pub use demo::Demo;

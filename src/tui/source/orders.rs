@@ -7,8 +7,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::json;
 
-use super::{sample, setup};
-use crate::analysis::Mode;
+use super::{replies, setup};
 use crate::analysis::key::Presence;
 use crate::host::{self, Host};
 use crate::rehearsal::Rehearsal;
@@ -23,7 +22,7 @@ use crate::wire::control::{self, Request};
 pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
     let ask = |request| control::ask(root, request).map(drop).map_err(anyhow::Error::from);
     let answer = |Held { id, fingerprint }, allow| ask(Request::Answer { id, fingerprint: Some(fingerprint), allow });
-    let done = Reply::Said(acknowledgement(&order));
+    let done = Reply::Said(replies::acknowledgement(&order));
     match order {
         Order::Allow(held) => answer(held, true)?,
         Order::Block(held) => answer(held, false)?,
@@ -49,7 +48,7 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
             )
             .into());
         }
-        Order::AskConsent => return Ok(consent(with_sample(root, provider::CONSENT))),
+        Order::AskConsent => return Ok(replies::consent(with_sample(root, provider::CONSENT))),
         Order::Choose(mode) => provider::choose(root, mode)?,
         Order::SetKey(key) => provider::set_key(root, key, Presence::Attended)?,
         Order::TestKey => provider::test_key(root, Presence::Attended)?,
@@ -68,33 +67,6 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
     Ok(done)
 }
 
-/// What to say once an order has worked.
-pub fn acknowledgement(order: &Order) -> String {
-    match order {
-        Order::Allow(_) => "Allowed once.".into(),
-        Order::Block(_) => "Blocked.".into(),
-        Order::Trust(..) => "Allowed, and trusted. Settings lists the exception.".into(),
-        Order::AddException(_) => "The exception is in force. Settings lists it.".into(),
-        Order::RemoveException(_) => "The exception has ended.".into(),
-        Order::Mark(_, state) => format!("Marked as {}.", style::incident_state(*state)),
-        Order::Export(_, path) => format!("Wrote {path}."),
-        Order::Set(key, value) => format!("{key} is now {value}."),
-        Order::Pause(_) => "Protection is paused.".into(),
-        Order::Resume => "The pause has ended.".into(),
-        Order::ClearHistory => "The history is deleted.".into(),
-        Order::TestNotification => "The system took a test notification.".into(),
-        Order::Choose(mode) => format!("The provider is now {}.", mode.id()),
-        Order::SetKey(_) => "The key is stored. Press t to test it.".into(),
-        Order::TestKey => "Anthropic accepts the key and knows the model.".into(),
-        Order::DeleteKey => "The key is deleted.".into(),
-        _ => "Done.".into(),
-    }
-}
-
-pub fn consent(terms: Doc) -> Reply {
-    Dialog::confirm("Send such requests to Anthropic?", terms, "I agree", Order::Choose(Mode::Anthropic)).into()
-}
-
 fn with_sample(root: &Root, words: &'static str) -> Doc {
     let (preview, mut doc) = (provider::preview(root, None, None), Doc::of(words));
     doc.heading(format!("POST {}", preview.url));
@@ -110,8 +82,8 @@ fn export(root: &Root, incident: &Incident, path: &str) -> Result<()> {
 
 /// The real rules judge the made-up call, in this process and with no record.
 fn simulate(root: &Root) -> Reply {
-    let input = json!({ "command": sample::THREAT });
+    let input = json!({ "command": replies::THREAT });
     let call = json!({ "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input });
     let (_, report) = Rehearsal::new(root).hear(&host::parse(Host::Claude, call.to_string().as_bytes()));
-    sample::simulation(&report).into()
+    replies::simulation(&report).into()
 }

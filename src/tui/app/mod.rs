@@ -1,33 +1,30 @@
 //! The dashboard's state: which screen, which pop-up, and where each key goes.
 
+/// Borrows only the data and the clock, so that a screen can be changed beside it.
+macro_rules! view {
+    ($app:ident) => {
+        View { data: &$app.data, clock: &$app.clock }
+    };
+}
+
+mod draw;
+
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use jiff::{SignedDuration, Timestamp};
-use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::{Line, Span};
+use ratatui::text::Span;
 
 use super::data::{Clock, Data, Message, Order, Query, Reply};
-use super::header;
 use super::keys::{self, Action};
-use super::screens::{Effect, Screens, Tab, View};
+use super::screens::{Effect, Screens, Start, Tab, View};
 use super::source::Source;
-use super::widgets::style::{self, bad, bold, caution, dim, good, plain};
+use super::widgets::style::{self, bad};
 use super::widgets::text::sentence;
-use super::widgets::{Dialog, Doc, Verdict, hint, hints, put};
+use super::widgets::{Dialog, Doc, Verdict};
 
-const SMALLEST: (u16, u16) = (80, 24);
 const NOTE_TIME: SignedDuration = SignedDuration::from_secs(5);
-
-#[derive(Default)]
-pub struct Start {
-    pub tab: Tab,
-    pub approval: Option<String>,
-    pub incident: Option<String>,
-    pub is_demo: bool,
-}
 
 #[derive(Debug, PartialEq)]
 pub enum Ending {
@@ -54,12 +51,6 @@ pub struct App {
     running: Vec<Option<&'static str>>,
     announced: HashSet<String>,
     bell: bool,
-}
-
-macro_rules! view {
-    ($app:ident) => {
-        View { data: &$app.data, clock: &$app.clock }
-    };
 }
 
 impl App {
@@ -267,67 +258,4 @@ impl App {
         }
         self.dialogs.push_back(Dialog::read("Keys", doc).into());
     }
-
-    pub fn draw(&mut self, frame: &mut Frame) {
-        let (area, view) = (frame.area(), view!(self));
-        self.is_too_small = area.width < SMALLEST.0 || area.height < SMALLEST.1;
-        if self.is_too_small {
-            return too_small(frame, view);
-        }
-        let [top, body, bottom] =
-            Layout::vertical([Constraint::Length(2), Constraint::Fill(1), Constraint::Length(1)]).areas(area);
-        header::draw(frame, top, view, self.tab);
-        self.screens.get(self.tab).draw(frame, body, view);
-        match self.dialogs.front_mut() {
-            Some(dialog) => {
-                let held = self.data.pending().find(|approval| Some(&approval.id) == dialog.approval.as_ref());
-                let left = held.map(|approval| caution(format!("{} left", self.clock.left(approval.expires_at))));
-                dialog.draw(frame, body, self.clock.now, left.into_iter().collect());
-            }
-            None => self.footer(frame, bottom),
-        }
-        if self.is_demo {
-            header::mark_as_demo(frame);
-        }
-    }
-
-    fn footer(&mut self, frame: &mut Frame, area: Rect) {
-        let (always, corner) = match self.is_demo && area.width < header::ROOM_FOR_DEMO {
-            true => (hints(&[Action::Help]), 28),
-            false => (hints(&[Action::Help, Action::Quit]), 15),
-        };
-        let [_, left, right] =
-            Layout::horizontal([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(corner)]).areas(area);
-        let screen = self.screens.get(self.tab);
-        let search = screen.search().filter(|_| self.is_searching).cloned();
-        let line: Line = match (search, &self.note, self.running.iter().flatten().next()) {
-            (Some(text), ..) => {
-                let typed = [Span::styled("/", style::KEY), plain(text), Span::styled("▏  ", style::KEY)];
-                return put(
-                    frame,
-                    left,
-                    [typed.into_iter().chain(hint("enter", "keep")).chain(hint("esc", "clear")).collect()],
-                );
-            }
-            (_, Some((note, _)), _) => vec![good("✓ "), plain(note)].into(),
-            (.., Some(progress)) => caution(format!("{progress}…")).into(),
-            _ => {
-                let actions = screen.actions(view!(self));
-                let fitting = (0..=actions.len()).rev().map(|count| hints(&actions[..count]));
-                fitting.into_iter().find(|line| line.width() <= left.width.into()).unwrap_or_default()
-            }
-        };
-        put(frame, left, [line]);
-        frame.render_widget(always, right);
-    }
-}
-
-fn too_small(frame: &mut Frame, view: View) {
-    let area = frame.area();
-    let mut doc = Doc::of(bold("The window is too small"));
-    doc.text(dim(format!("It is {}×{}. TraceRook needs {}×{}.", area.width, area.height, SMALLEST.0, SMALLEST.1)));
-    if let waiting @ 1.. = view.data.pending().count() {
-        doc.gap().text(caution(format!("◆ {waiting} pending: enlarge it, or run `tracerook approvals`.")));
-    }
-    doc.draw(frame, area);
 }
