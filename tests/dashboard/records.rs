@@ -82,7 +82,8 @@ fn anthropic_is_chosen_only_with_consent_and_a_key_is_never_shown() {
     let mut terminal = open(&world, &[]);
     terminal.choose("Provider: Anthropic");
     terminal.press("\r", "Go back");
-    terminal.sees(&format!("POST {address}/v1/messages"));
+    terminal.sees(&format!("to {address}/v1/messages"));
+    terminal.sees(r#""untrusted_task": "Make the sign-in button blue.""#);
     terminal.press("\r", "enter change");
     assert_eq!(provider()["mode"], "local");
     terminal.confirm("\r", "AI paused");

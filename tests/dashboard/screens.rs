@@ -58,6 +58,13 @@ fn local_only() {
 }
 
 #[test]
+fn the_demo_shows_a_readable_sample_request() {
+    for setting in ["Provider: Anthropic", "What leaves this machine?"] {
+        Sample::plain(SMALL).choose(setting).types("\r").shows(r#""untrusted_action": "cat .env.local""#);
+    }
+}
+
+#[test]
 fn provider_offline() {
     in_state("provider_offline", "Provider: Anthropic", |state| provide(state, Mode::Anthropic, Some(Cause::Offline)));
 }

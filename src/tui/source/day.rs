@@ -8,11 +8,13 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::replies::THREAT;
-use crate::analysis::Advice;
+use crate::analysis::{Advice, Subject, Trail};
+use crate::config::Analysis;
 use crate::host::{Host, SessionKey};
-use crate::judge::{Decision, Exception, Execution, Finding, Outcome, Report, Rule};
+use crate::judge::{Decision, Exception, Execution, Finding, Memory, Outcome, Report, Rule};
 use crate::observation::{Call, Happening, Observation};
-use crate::privacy::Redacted;
+use crate::privacy::{Key, Redacted};
+use crate::setup::provider::Preview;
 use crate::store::{ApprovalState, Entry, IncidentState, Write};
 
 const HOLD: SignedDuration = SignedDuration::from_secs(45);
@@ -174,6 +176,14 @@ impl Day {
     pub fn dangerous_part(&self, text: &str) -> Option<Range<usize>> {
         let danger = self.cases().find(|(_, case)| case.call == text)?.1.danger.as_ref()?;
         text.find(danger).map(|start| start..start + danger.len())
+    }
+
+    /// The request about the first call that earns a warning.
+    pub fn preview(&self, settings: &Analysis) -> Option<Preview> {
+        let (_, case) = self.cases().find(|(_, case)| case.held.is_none() && !case.denied)?;
+        let (happening, decision) = (&call("", &case.call), &case.decision());
+        let (memory, trail, key) = (&Memory::default(), &Trail::default(), &Key::random());
+        Some(Preview::new(Subject { happening, decision, memory, trail, key }, settings))
     }
 
     pub fn threat(&self) -> Option<Report> {

@@ -9,7 +9,7 @@ use super::day::Day;
 use super::{Source, history, machine, replies};
 use crate::analysis::demo::LABEL;
 use crate::platform::Manager;
-use crate::setup::provider::CONSENT;
+use crate::setup::provider::Preview;
 use crate::setup::status::{Protection, ProviderStatus};
 use crate::store::{Approval, ApprovalState, Reader, Store, Write};
 use crate::tui::call::Call;
@@ -67,6 +67,10 @@ impl Demo {
         Ok(())
     }
 
+    fn preview(&self) -> Result<Preview> {
+        self.day.preview(&self.state.config.analysis).context("the sample has no warning")
+    }
+
     fn carry_out(&mut self, order: Order) -> Result<Reply> {
         let done = Reply::Said(format!("{} (Demo)", replies::acknowledgement(&order)));
         let allowed = |id| Write::Ended { id, state: ApprovalState::ApprovedOnce };
@@ -82,7 +86,8 @@ impl Demo {
             Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
             Order::ClearHistory => self.commit([Write::Clear])?,
             Order::Set(key, value) => self.state.config = self.state.config.with(&key, value)?,
-            Order::AskConsent => return Ok(replies::consent(Doc::of(CONSENT))),
+            Order::Preview => return Ok(replies::preview(&self.preview()?)),
+            Order::AskConsent => return Ok(replies::consent(&self.preview()?)),
             Order::Choose(mode) => self.state.config.analysis.provider = mode,
             Order::Pause(length) => self.state.status.paused_until = Some(self.now + length),
             Order::Resume => self.state.status.paused_until = None,

@@ -16,7 +16,6 @@ use crate::setup::{doctor, login, provider, settings};
 use crate::store::Incident;
 use crate::text::safe_json;
 use crate::tui::data::{Held, Order, Reply};
-use crate::tui::widgets::{Dialog, Doc, style};
 use crate::wire::control::{self, Request};
 
 pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
@@ -41,14 +40,8 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
         Order::StartAtLogin(is_on) => login::set(root, is_on)?,
         Order::ClearHistory => settings::clear_history(root)?,
         Order::TestNotification => doctor::test_notification(root).map_err(|why| anyhow!(why))?,
-        Order::Preview => {
-            return Ok(Dialog::read(
-                "What would be sent to Anthropic",
-                with_sample(root, "Nothing was sent just now."),
-            )
-            .into());
-        }
-        Order::AskConsent => return Ok(replies::consent(with_sample(root, provider::CONSENT))),
+        Order::Preview => return Ok(replies::preview(&provider::preview(root, None, None))),
+        Order::AskConsent => return Ok(replies::consent(&provider::preview(root, None, None))),
         Order::Choose(mode) => provider::choose(root, mode)?,
         Order::SetKey(key) => provider::set_key(root, key, Presence::Attended)?,
         Order::TestKey => provider::test_key(root, Presence::Attended)?,
@@ -65,13 +58,6 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
         Order::Verify(host) => return setup::verify(root, host),
     }
     Ok(done)
-}
-
-fn with_sample(root: &Root, words: &'static str) -> Doc {
-    let (preview, mut doc) = (provider::preview(root, None, None), Doc::of(words));
-    doc.heading(format!("POST {}", preview.url));
-    preview.body.lines().for_each(|line| _ = doc.text(style::plain(line)));
-    doc
 }
 
 fn export(root: &Root, incident: &Incident, path: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use crate::analysis::Mode;
 use crate::judge::Report;
+use crate::setup::provider::{CONSENT, Preview};
 use crate::tui::data::{Order, Reply};
 use crate::tui::screens::reasons;
 use crate::tui::widgets::style::{self, bold, dim};
@@ -32,8 +33,27 @@ pub fn acknowledgement(order: &Order) -> String {
     }
 }
 
-pub fn consent(terms: Doc) -> Reply {
+pub fn consent(sample: &Preview) -> Reply {
+    let terms = with_sample(CONSENT, sample);
     Dialog::confirm("Send such requests to Anthropic?", terms, "I agree", Order::Choose(Mode::Anthropic)).into()
+}
+
+pub fn preview(sample: &Preview) -> Reply {
+    Dialog::read("What would be sent to Anthropic", with_sample("Nothing was sent just now.", sample)).into()
+}
+
+/// The session's part comes first, since in the request it is one string full of escapes.
+fn with_sample(words: &'static str, sample: &Preview) -> Doc {
+    let mut doc = Doc::of(words);
+    let parts = [
+        (format!("From a sample session, to {}", sample.url), &sample.session_part),
+        ("The whole request".into(), &sample.body),
+    ];
+    for (heading, text) in parts {
+        doc.heading(heading);
+        text.lines().for_each(|line| _ = doc.text(line.to_owned()));
+    }
+    doc
 }
 
 pub fn simulation(report: &Report) -> Dialog {
