@@ -110,7 +110,7 @@ pub enum Order {
     Allow(Held),
     Block(Held),
     Trust(Held, Vec<Exception>),
-    AddException(Box<Exception>),
+    AddExceptions(Vec<Exception>),
     RemoveException(String),
     Mark(String, IncidentState),
     Export(Box<Incident>, String),

@@ -33,15 +33,16 @@ fn a_denial_opens_its_incident_to_review_export_and_trace() {
 }
 
 #[test]
-fn a_false_positive_offers_an_exception_that_settings_can_end() {
+fn a_false_positive_offers_exceptions_that_settings_can_end() {
     let world = World::installed();
     let _daemon = world.daemon();
-    let warns = || world.hook(&world.shell("cat .env")).ok().stdout.contains("TR-DOTENV-ACCESS");
+    world.write("work/app/.env.local", "API_TOKEN=made-up-value\n");
+    let warns = || world.hook(&world.shell("cat .env .env.local")).ok().stdout.contains("TR-DOTENV-ACCESS");
     assert!(warns());
     let mut terminal = open(&world, &["--screen", "incidents"]);
     terminal.sees("cat .env");
     terminal.confirm("f", "warned · false positive");
-    eventually("the exception", || world.json(&["exceptions", "list"]).get(0).map(drop));
+    eventually("an exception for each file", || world.json(&["exceptions", "list"]).get(1).map(drop));
     assert!(!warns());
     terminal.choose("TR-DOTENV-ACCESS");
     terminal.confirm("x", "The exception has ended");

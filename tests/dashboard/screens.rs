@@ -60,7 +60,7 @@ fn local_only() {
 #[test]
 fn the_demo_shows_a_readable_sample_request() {
     for setting in ["Provider: Anthropic", "What leaves this machine?"] {
-        Sample::plain(SMALL).choose(setting).types("\r").shows(r#""untrusted_action": "cat .env.local""#);
+        Sample::plain(SMALL).choose(setting).types("\rj").shows(r#""untrusted_action": "cat .env.local""#);
     }
 }
 

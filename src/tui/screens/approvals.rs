@@ -6,8 +6,9 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, project_name};
+use super::{Effect, Screen, View, describe_exceptions, draft_exceptions, loading, offered, project, project_name};
 use super::{advice, reasons, title, vacant};
+use crate::effect::count;
 use crate::judge::Rule;
 use crate::setup::status::Protection;
 use crate::store::{Approval, ApprovalState};
@@ -43,6 +44,7 @@ fn with_call<T>(approval: &Approval, view: View, work: impl FnOnce(&Call) -> T) 
     super::with_call(&approval.id, &approval.call, &approval.report, view, work)
 }
 
+/// `TR-DESTRUCT-OUTSIDE` also holds ordinary deletions, and no exception made here lifts its denials.
 fn can_trust(approval: &Approval) -> bool {
     let report = &approval.report;
     approval.project.is_some()
@@ -169,14 +171,17 @@ fn confirmation(approval: &Approval, view: View, action: Action) -> Dialog {
     let (title, verb, order) = if action == Action::Trust {
         let session = Some((approval.agent, approval.source_session_id.clone()));
         let drafts = draft_exceptions(&approval.report, approval.project.as_ref(), session, TRUST, view.clock);
-        doc.text(format!("This allows the call, and adds {}:", crate::effect::count(drafts.len(), "exception")));
-        drafts.iter().for_each(|draft| describe_exception(doc.gap(), draft, view.clock));
+        doc.text(format!("This allows the call, and adds {}:", count(drafts.len(), "exception")));
+        describe_exceptions(doc.gap(), &drafts, view.clock);
         doc.gap();
         ("Trust similar calls?", "Trust and allow", Order::Trust(approval.into(), drafts))
     } else {
         ("Allow this call once?", "Yes, allow it", Order::Allow(approval.into()))
     };
-    doc.field("At stake", bold(&approval.report.summary)).at_most(3);
+    let report = &approval.report;
+    doc.field("At stake", bold(&report.summary)).at_most(3);
+    // The evidence begins with one line for each finding.
+    doc.fields("Also", report.evidence.iter().take(report.scopes.len()).skip(1).map(bold));
     with_call(approval, view, |call| call.describe_briefly(&mut doc));
     doc.field("Agent", format!("{} in {}", approval.agent.title(), project(approval.project.as_ref())));
     Dialog::confirm(title, doc, verb, order).about(&approval.id)

@@ -5,10 +5,11 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
-use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, reasons};
+use super::{Effect, Screen, View, describe_exceptions, draft_exceptions, loading, offered, project, reasons};
 use super::{advice, title, vacant};
+use crate::effect::count;
 use crate::host::Host;
-use crate::judge::{Outcome, Severity};
+use crate::judge::Severity;
 use crate::store::{Incident, IncidentFilter, IncidentState, name_of};
 use crate::tui::call::Call;
 use crate::tui::data::Order;
@@ -77,18 +78,17 @@ fn with_call<T>(incident: &Incident, view: View, work: impl FnOnce(&Call) -> T) 
 fn offer_exception(incident: &Incident, view: View) -> Dialog {
     const TITLE: &str = "Marked as a false positive";
     let drafts = draft_exceptions(&incident.report, incident.project.as_ref(), None, FALSE_POSITIVE, view.clock);
-    let Some(draft) = drafts.into_iter().next() else {
+    if drafts.is_empty() {
         return Dialog::read(TITLE, Doc::of("It has no project and target that an exception could name."));
-    };
-    if draft.scope.rule.is_critical() || incident.report.outcome == Outcome::Deny {
-        let mut doc =
-            Doc::of(format!("An exception to {} needs a typed confirmation. To add one, run:", draft.scope.rule));
+    }
+    if let Some(rule) = incident.report.rule_ids.iter().find(|rule| rule.is_critical()) {
+        let mut doc = Doc::of(format!("An exception to {rule} needs a typed confirmation. To add one, run:"));
         doc.gap().text(accent(format!("tracerook exceptions add --from {} --reason WHY", incident.id)));
         return Dialog::read(TITLE, doc);
     }
-    let mut doc = Doc::of("An exception would keep this from being flagged again:");
-    describe_exception(doc.gap(), &draft, view.clock);
-    Dialog::confirm(TITLE, doc, "Add the exception", Order::AddException(draft.into()))
+    let mut doc = Doc::of(format!("{} would keep this from being flagged again:", count(drafts.len(), "exception")));
+    describe_exceptions(doc.gap(), &drafts, view.clock);
+    Dialog::confirm(TITLE, doc, "Let it pass", Order::AddExceptions(drafts))
 }
 
 fn export(incident: &Incident) -> Dialog {

@@ -205,9 +205,13 @@ fn advice(doc: &mut Doc, advice: Option<&Advice>) {
     }
 }
 
-fn describe_exception(doc: &mut Doc, exception: &Exception, clock: &Clock) {
-    doc.field("Lets pass", vec![plain(format!("{} on ", exception.scope.effect)), bold(&exception.scope.target)]);
-    doc.field("Rule", exception.scope.rule.id()).field("Project", plain(&exception.project));
+/// Exceptions that differ only in what they let pass.
+fn describe_exceptions(doc: &mut Doc, exceptions: &[Exception], clock: &Clock) {
+    let Some(exception) = exceptions.first() else { return };
+    let scope = |Exception { scope, .. }: &Exception| {
+        vec![plain(format!("{} on ", scope.effect)), bold(&scope.target), dim(format!(" · {}", scope.rule))]
+    };
+    doc.fields("Lets pass", exceptions.iter().map(scope)).field("Project", plain(&exception.project));
     let who = match (exception.agent, &exception.session) {
         (Some(host), Some(_)) => format!("One session of {}", host.title()),
         (Some(host), None) => format!("Any session of {}", host.title()),

@@ -74,14 +74,12 @@ impl Demo {
     fn carry_out(&mut self, order: Order) -> Result<Reply> {
         let done = Reply::Said(format!("{} (Demo)", replies::acknowledgement(&order)));
         let allowed = |id| Write::Ended { id, state: ApprovalState::ApprovedOnce };
+        let added = |exceptions: Vec<_>| exceptions.into_iter().map(Box::new).map(Write::AddException);
         match order {
             Order::Allow(held) => self.commit([allowed(held.id)])?,
             Order::Block(held) => self.commit([Write::Ended { id: held.id, state: ApprovalState::Denied }])?,
-            Order::Trust(held, exceptions) => {
-                let added = exceptions.into_iter().map(|exception| Write::AddException(exception.into()));
-                self.commit(added.chain([allowed(held.id)]))?;
-            }
-            Order::AddException(exception) => self.commit([Write::AddException(exception)])?,
+            Order::Trust(held, exceptions) => self.commit(added(exceptions).chain([allowed(held.id)]))?,
+            Order::AddExceptions(exceptions) => self.commit(added(exceptions))?,
             Order::RemoveException(id) => self.commit([Write::RemoveException { id }])?,
             Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
             Order::ClearHistory => self.commit([Write::Clear])?,

@@ -21,16 +21,17 @@ use crate::wire::control::{self, Request};
 pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
     let ask = |request| control::ask(root, request).map(drop).map_err(anyhow::Error::from);
     let answer = |Held { id, fingerprint }, allow| ask(Request::Answer { id, fingerprint: Some(fingerprint), allow });
+    let add = |exceptions: Vec<_>| exceptions.into_iter().try_for_each(|one| settings::add_exception(root, one));
     let done = Reply::Said(replies::acknowledgement(&order));
     match order {
         Order::Allow(held) => answer(held, true)?,
         Order::Block(held) => answer(held, false)?,
         Order::Trust(held, exceptions) => {
             // They come first, or the agent's next call could be held before they are in force.
-            exceptions.into_iter().try_for_each(|exception| settings::add_exception(root, exception))?;
+            add(exceptions)?;
             answer(held, true).context("the exception is in force, but this call was not allowed")?;
         }
-        Order::AddException(exception) => settings::add_exception(root, *exception)?,
+        Order::AddExceptions(exceptions) => add(exceptions)?,
         Order::RemoveException(id) => ask(Request::RemoveException { id })?,
         Order::Mark(id, state) => ask(Request::MarkIncident { id, state })?,
         Order::Export(incident, path) => export(root, &incident, &path)?,

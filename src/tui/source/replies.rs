@@ -15,8 +15,8 @@ pub fn acknowledgement(order: &Order) -> String {
     match order {
         Order::Allow(_) => "Allowed once.".into(),
         Order::Block(_) => "Blocked.".into(),
-        Order::Trust(..) => "Allowed, and trusted. Settings lists the exception.".into(),
-        Order::AddException(_) => "The exception is in force. Settings lists it.".into(),
+        Order::Trust(..) => "Allowed, and trusted. Settings lists the exceptions.".into(),
+        Order::AddExceptions(_) => "It passes from now on. Settings lists the exceptions.".into(),
         Order::RemoveException(_) => "The exception has ended.".into(),
         Order::Mark(_, state) => format!("Marked as {}.", style::incident_state(*state)),
         Order::Export(_, path) => format!("Wrote {path}."),

@@ -24,7 +24,7 @@ pub struct Dialog {
     title: String,
     body: Doc,
     kind: Kind,
-    /// It closes by itself once this approval is no longer pending.
+    /// It closes by itself once this approval is no longer pending, and takes no yes until its end is in sight.
     pub approval: Option<String>,
     shown_at: Option<Timestamp>,
     scroll: usize,
@@ -90,6 +90,10 @@ impl Dialog {
         matches!(self.kind, Kind::Confirm { .. }) && self.shown_at.is_none_or(|at| now.duration_since(at) < ARMING)
     }
 
+    fn is_unread(&self) -> bool {
+        self.approval.is_some() && self.scroll + self.page < self.wrapped.1.len()
+    }
+
     pub fn paste(&mut self, pasted: &str) {
         if let Kind::Input { text, .. } = &mut self.kind {
             text.push_str(pasted.trim());
@@ -97,7 +101,7 @@ impl Dialog {
     }
 
     pub fn press(mut self: Box<Self>, key: KeyEvent, now: Timestamp) -> Verdict {
-        let (is_armed, step) = (!self.is_arming(now), keys::meaning(key, keys::MOVES));
+        let (is_armed, step) = (!self.is_arming(now) && !self.is_unread(), keys::meaning(key, keys::MOVES));
         match (&mut self.kind, key.code, step) {
             (_, KeyCode::Esc, _) => return Verdict::Closed,
             (Kind::Input { text, submit, mistake, .. }, KeyCode::Enter, _) => match submit(text.trim()) {
@@ -120,6 +124,9 @@ impl Dialog {
         let mut foot = vec![Line::default()];
         match &self.kind {
             Kind::Read => foot.push(hint("esc", "close").into_iter().collect()),
+            Kind::Confirm { .. } if self.is_unread() => {
+                foot.push([hint("↓", "read to the end to answer"), hint("esc", "go back")].concat().into());
+            }
             Kind::Confirm { .. } if self.is_arming(now) => foot.push(dim("…").into()),
             Kind::Confirm { verb, .. } => {
                 let choice = [badge("y", style::CAUTION), bold(format!(" {verb}    ")), badge("esc", style::PLAIN)];
@@ -143,15 +150,16 @@ impl Dialog {
         if self.wrapped.0 != width {
             self.wrapped = (width, self.body.lines(width - 4).collect());
         }
-        let (lines, foot) = (&self.wrapped.1, self.foot(usize::from(width) - 4, now));
-        let height = (lines.len() + foot.len() + 2).min(area.height.into()) as u16;
+        // The foot's words depend on the page, but its height does not.
+        let (lines, foot_height) = (&self.wrapped.1, self.foot(usize::from(width) - 4, now).len());
+        let height = (lines.len() + foot_height + 2).min(area.height.into()) as u16;
         let place = area.centered(Constraint::Length(width), Constraint::Length(height));
         frame.buffer_mut().set_style(area, style::DIM.fg(ratatui::style::Color::Reset).not_bold().not_reversed());
         frame.render_widget(Clear, place);
         let inner = bordered(frame, place, bold(&self.title).into(), style::ACCENT);
         caption(frame, place, place.y, note, true);
         let [body, bottom] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(foot.len() as u16)]).areas(inner);
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(foot_height as u16)]).areas(inner);
         self.page = body.height.into();
         self.scroll = self.scroll.min(lines.len().saturating_sub(self.page));
         if lines.len() > self.page {
@@ -159,6 +167,6 @@ impl Dialog {
             caption(frame, place, place.bottom() - 1, dim(position).into(), true);
         }
         put(frame, body, lines[self.scroll..].iter().cloned());
-        put(frame, bottom, foot);
+        put(frame, bottom, self.foot(bottom.width.into(), now));
     }
 }

@@ -9,7 +9,7 @@ use crate::platform::Manager;
 use crate::setup::service;
 use crate::tui::data::{Order, State};
 use crate::tui::keys::Action;
-use crate::tui::screens::{Effect, View, describe_exception, pause_dialog, provider};
+use crate::tui::screens::{Effect, View, describe_exceptions, pause_dialog, provider};
 use crate::tui::widgets::style::{caution, dim, good, plain};
 use crate::tui::widgets::text::sentence;
 use crate::tui::widgets::{Dialog, Doc};
@@ -125,7 +125,7 @@ fn exceptions(view: View) -> Vec<Row> {
     let row = |exception: &crate::judge::Exception| {
         let details = || {
             let mut doc = Doc::default();
-            describe_exception(&mut doc, exception, view.clock);
+            describe_exceptions(&mut doc, std::slice::from_ref(exception), view.clock);
             doc.field("Reason", plain(&exception.reason)).field("Used", count(exception.uses as usize, "time"));
             doc.fields("Beware", exception.lifts_denial.then(|| caution("It lifts a denial.")));
             doc
