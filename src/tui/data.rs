@@ -97,7 +97,10 @@ pub enum Message {
     Feed(Feed),
     Call(String, Call),
     Unreadable(String),
-    Done(Result<Reply>),
+    /// An order's `progress`, which tells it from the others under way, and how it went.
+    Done(Option<&'static str>, Result<Reply>),
+    /// Another build has been installed, and its daemon does not talk to this one.
+    Replaced,
 }
 
 /// An answer is bound to the call that the person saw, never to a place in the queue.

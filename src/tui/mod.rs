@@ -15,7 +15,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 pub use app::{App, Ending};
 pub use data::{Clock, Message, State};
 use jiff::Timestamp;
@@ -49,6 +49,9 @@ pub fn run(root: &Root, start: &Start) -> Result<()> {
     drop(terminal);
     match ending {
         Ending::Quit => Ok(()),
-        Ending::HandOver => Err(Command::new(root.binary()).args(["tui", "--screen", "integrations"]).exec().into()),
+        Ending::HandOver(tab) => {
+            let error = Command::new(root.binary()).args(["tui", "--screen", &tab.title().to_lowercase()]).exec();
+            Err(error).context("cannot start the installed copy; `tracerook install` repairs it")
+        }
     }
 }

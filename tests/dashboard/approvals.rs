@@ -168,3 +168,30 @@ fn it_outlives_the_daemon_and_closing_it_stops_nothing() {
     world.run(&["approve", &id]).ok();
     ended(hook).silent();
 }
+
+#[test]
+fn an_answer_given_just_before_quitting_arrives() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    let (hook, id) = hold(&world, "npm publish");
+    let mut terminal = open(&world, &["--approval", &id]);
+    terminal.sees("Allow once");
+    terminal.types("bq");
+    assert!(terminal.child.wait().unwrap().success());
+    ended(hook).denied("said no");
+}
+
+#[test]
+fn an_open_dashboard_follows_an_upgrade() {
+    let world = World::installed();
+    let daemon = world.daemon();
+    let mut terminal = open(&world, &["--screen", "approvals"]);
+    terminal.sees("Approvals · nothing is waiting");
+    daemon.terminate();
+    world.sh(&world.root().join("bin"), "cp tracerook new && mv new tracerook");
+    let _daemon = world.daemon();
+    let (hook, _) = hold(&world, "npm publish");
+    terminal.sees("Allow once");
+    terminal.types("b");
+    ended(hook).denied("said no");
+}

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use super::App;
+use super::{App, Ending};
 use crate::tui::header;
 use crate::tui::keys::Action;
 use crate::tui::screens::View;
@@ -54,6 +54,9 @@ impl App {
                     left,
                     [typed.into_iter().chain(hint("enter", "keep")).chain(hint("esc", "clear")).collect()],
                 );
+            }
+            (.., Some(progress)) if self.leaving == Some(Ending::Quit) => {
+                vec![caution(format!("{progress}…")), dim(" Closes when done; ctrl-c closes now.")].into()
             }
             (_, Some((note, _)), _) => vec![good("✓ "), plain(note)].into(),
             (.., Some(progress)) => caution(format!("{progress}…")).into(),

@@ -12,6 +12,7 @@ mod draw;
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
+use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use jiff::{SignedDuration, Timestamp};
 use ratatui::text::Span;
@@ -29,8 +30,8 @@ const NOTE_TIME: SignedDuration = SignedDuration::from_secs(5);
 #[derive(Debug, PartialEq)]
 pub enum Ending {
     Quit,
-    /// The installed copy is to carry on.
-    HandOver,
+    /// The installed copy is to carry on, on this screen.
+    HandOver(Tab),
 }
 
 pub struct App {
@@ -49,6 +50,8 @@ pub struct App {
     note: Option<(String, Timestamp)>,
     /// For each order that has not been answered, what to say meanwhile.
     running: Vec<Option<&'static str>>,
+    /// It ends this way once every order has been answered, since ending would cut one short.
+    leaving: Option<Ending>,
     announced: HashSet<String>,
     bell: bool,
 }
@@ -69,6 +72,7 @@ impl App {
             is_too_small: false,
             note: None,
             running: Vec::new(),
+            leaving: None,
             announced: HashSet::new(),
             bell: false,
         };
@@ -111,6 +115,7 @@ impl App {
                 }
             }
             Message::Paste(text) => self.paste(&text),
+            Message::Replaced => self.hand_over(),
             Message::Focus => self.source.reassess(),
             Message::Tick => {}
             Message::State(state) => self.data.state = Some(*state),
@@ -129,22 +134,31 @@ impl App {
             Message::Feed(feed) => self.data.feed = Some(feed),
             Message::Call(id, call) => drop(self.data.calls.insert(id, call)),
             Message::Unreadable(why) => self.data.unreadable = Some(why),
-            Message::Done(reply) => {
-                let quickest = self.running.iter().position(Option::is_none).unwrap_or(0);
-                self.running.drain(quickest..self.running.len().min(quickest + 1));
-                match reply {
-                    Ok(Reply::HandOver) => return Some(Ending::HandOver),
-                    Ok(Reply::Said(words)) => self.note = Some((words, now)),
-                    Ok(Reply::Dialog(dialog)) => self.dialogs.push_back(dialog),
-                    Err(error) => {
-                        let body = Doc::of(bad(sentence(format!("{error:#}"))));
-                        self.dialogs.push_back(Dialog::read("That did not work", body).into());
-                    }
-                }
-            }
+            Message::Done(progress, reply) => self.answered(progress, reply),
         }
         self.ask();
-        None
+        self.leaving.take_if(|_| self.running.is_empty())
+    }
+
+    fn hand_over(&mut self) {
+        self.leaving.get_or_insert(Ending::HandOver(self.tab));
+    }
+
+    fn answered(&mut self, progress: Option<&'static str>, reply: Result<Reply>) {
+        if let Some(at) = self.running.iter().position(|own| *own == progress) {
+            self.running.remove(at);
+        }
+        match reply {
+            Ok(Reply::HandOver) => self.hand_over(),
+            Ok(Reply::Said(words)) => self.note = Some((words, self.clock.now)),
+            Ok(Reply::Dialog(dialog)) => self.dialogs.push_back(dialog),
+            Err(error) => {
+                // Whoever was about to quit should learn that their order failed.
+                self.leaving.take_if(|ending| *ending == Ending::Quit);
+                let body = Doc::of(bad(sentence(format!("{error:#}"))));
+                self.dialogs.push_back(Dialog::read("That did not work", body).into());
+            }
+        }
     }
 
     fn ask(&mut self) {
@@ -182,6 +196,7 @@ impl App {
             return keys::meaning(key, [Action::Quit]).map(|_| Ending::Quit);
         }
         self.note = None;
+        self.leaving.take_if(|ending| *ending == Ending::Quit);
         if let Some(dialog) = self.dialogs.pop_front() {
             match dialog.press(key, self.clock.now) {
                 Verdict::Stays(dialog) => self.dialogs.push_front(dialog),
@@ -200,7 +215,7 @@ impl App {
         }
         let offered = screen.actions(view!(self)).into_iter().chain(keys::MOVES).chain(keys::EVERYWHERE);
         match (keys::meaning(key, offered)?, key.code) {
-            (Action::Quit, _) => return Some(Ending::Quit),
+            (Action::Quit, _) => self.leaving = Some(Ending::Quit),
             (Action::Screen, KeyCode::Char(digit)) => self.go(Tab::ALL[digit as usize - '1' as usize]),
             (Action::NextScreen, _) => self.go(self.tab.after(1)),
             (Action::PreviousScreen, _) => self.go(self.tab.after(Tab::ALL.len() - 1)),

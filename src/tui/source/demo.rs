@@ -140,8 +140,8 @@ impl Source for Demo {
     }
 
     fn order(&mut self, order: Order) {
-        let reply = self.carry_out(order);
-        let _ = self.messages.send(Message::Done(reply));
+        let done = Message::Done(order.progress(), self.carry_out(order));
+        let _ = self.messages.send(done);
     }
 
     fn tick(&mut self, now: Timestamp) {

@@ -14,7 +14,7 @@ use crate::store::{Approval, ApprovalState, Reader, spool};
 use crate::tui::call::{self, Call};
 use crate::tui::data::{Message, Order, Query, State};
 use crate::tui::terminal::spawn;
-use crate::wire::control::{self, Request, Response};
+use crate::wire::control::{self, Failure, Request, Response};
 use crate::{files, standing, wire};
 
 const RECONNECT: Duration = Duration::from_secs(1);
@@ -71,22 +71,28 @@ impl Source for Live {
     fn order(&mut self, order: Order) {
         let (root, workers) = (self.root.clone(), self.workers.clone());
         spawn(move || {
-            let _ = workers.messages.send(Message::Done(orders::carry_out(&root, order)));
+            let _ = workers.messages.send(Message::Done(order.progress(), orders::carry_out(&root, order)));
             workers.wake(Wake::Changed);
         });
     }
 }
 
 fn listen(root: &Root, workers: &Workers) {
-    let mut last_seen = None;
+    let (mut last_seen, installed) = (None, files::stamp(&root.binary()));
     loop {
-        if let Ok((mut stream, _)) = control::open(root, Request::Subscribe) {
-            workers.wake(Wake::Connected(true));
-            let _ = stream.set_read_timeout(None);
-            while wire::receive::<Response>(&mut stream).is_ok() {
-                workers.wake(Wake::Changed);
+        match control::open(root, Request::Subscribe) {
+            Ok((mut stream, _)) => {
+                workers.wake(Wake::Connected(true));
+                let _ = stream.set_read_timeout(None);
+                while wire::receive::<Response>(&mut stream).is_ok() {
+                    workers.wake(Wake::Changed);
+                }
+                last_seen = None;
             }
-            last_seen = None;
+            Err(Failure::Refused(_)) if root.binary().exists() && files::stamp(&root.binary()) != installed => {
+                let _ = workers.messages.send(Message::Replaced);
+            }
+            Err(_) => {}
         }
         // With no daemon to tell of changes, the files that commands and hooks write stand in for it.
         let watched = [root.config(), root.data(standing::PAUSE_FILE), root.binary(), root.control_socket()];
