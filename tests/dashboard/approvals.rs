@@ -1,6 +1,6 @@
 //! Held calls in the real dashboard, from the real hook and daemon.
 
-use crate::support::World;
+use crate::support::{Running, World, eventually};
 use crate::{ended, hold, open};
 
 /// The text that is drawn reversed on the row of the call.
@@ -194,4 +194,19 @@ fn an_open_dashboard_follows_an_upgrade() {
     terminal.sees("Allow once");
     terminal.types("b");
     ended(hook).denied("said no");
+}
+
+#[test]
+fn with_a_full_disk_it_does_not_claim_that_nothing_is_waiting() {
+    let world = World::installed();
+    world.daemon().terminate();
+    // With no file allowed to grow, every write fails as it does on a full disk.
+    let mut command = world.command("/bin/sh");
+    command.args(["-c", r#"trap '' XFSZ; ulimit -f 0; exec "$0" daemon"#]).arg(world.binary());
+    let _daemon = Running(world.start(&mut command, b""));
+    eventually("the daemon", || (world.json(&["status"])["daemon"]["running"] == true).then_some(()));
+    world.hook(&world.shell("ls")).silent();
+    let terminal = open(&world, &["--screen", "approvals"]);
+    terminal.sees("A call may be waiting");
+    terminal.sees("? pending");
 }

@@ -104,6 +104,18 @@ fn the_header_keeps_every_fact_in_the_worst_case() {
 }
 
 #[test]
+fn no_banner_drops_out_of_a_small_window_unannounced() {
+    fn troubled(state: &mut State, problems: usize) {
+        provide(state, Mode::Anthropic, Some(Cause::NoKeyStore));
+        state.status.notification_problem = Some("there is no notification service on the session bus".into());
+        state.status.problems =
+            vec!["config.toml: line 2: this is a mistake that takes a great many words to describe".into(); problems];
+    }
+    Sample::new(SMALL, &Start::default(), |state| troubled(state, 4)).shows("Notifications are unavailable");
+    Sample::new(SMALL, &Start::default(), |state| troubled(state, 7)).shows("And 3 more. Press d");
+}
+
+#[test]
 fn notifications_unavailable() {
     in_state("notifications_unavailable", "Send a test notification", |state| {
         state.status.notification_problem = Some("there is no notification service".into());

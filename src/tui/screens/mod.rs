@@ -1,6 +1,7 @@
 //! The six screens. Each is state, `update` and `draw`.
 
 mod approvals;
+mod banners;
 mod incidents;
 mod integrations;
 mod overview;
@@ -25,7 +26,9 @@ use crate::analysis::Advice;
 use crate::host::Host;
 use crate::judge::{Exception, Report, Rule};
 use crate::privacy::Redacted;
+use crate::setup::coverage::Coverage;
 use crate::setup::settings::draft_exception;
+use crate::setup::status::Status;
 use crate::store::name_of;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -171,6 +174,10 @@ fn loading(view: View) -> [Span<'static>; 2] {
 
 fn title(name: &str, notes: impl IntoIterator<Item = impl Display>) -> Line<'static> {
     [bold(name)].into_iter().chain(notes.into_iter().map(|note| dim(format!(" · {note}")))).collect()
+}
+
+fn is_installed(status: &Status) -> bool {
+    status.integrations.values().any(|found| found.coverage != Coverage::NotIntegrated)
 }
 
 fn project(project: Option<&Redacted>) -> &str {

@@ -1,87 +1,25 @@
-//! The state at a glance, with a banner for everything that limits protection.
+//! The state at a glance, or the first steps.
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use super::{Effect, Screen, View, incidents, loading, offered, pause_dialog, provider, sessions, title, vacant};
+use super::{Effect, Screen, View, is_installed, loading, offered, pause_dialog, title, vacant};
+use super::{banners, incidents, provider, sessions};
 use crate::effect::count;
 use crate::judge::Outcome;
 use crate::setup::coverage::Coverage;
 use crate::setup::status::Status;
 use crate::store::SessionState;
-use crate::tui::data::{Order, State, Summary};
+use crate::tui::data::{Order, Summary};
 use crate::tui::keys::Action;
-use crate::tui::widgets::style::{self, bad, bold, caution, dim, good, plain};
-use crate::tui::widgets::text::sentence;
+use crate::tui::widgets::style::{self, bad, bold, dim, good, plain};
 use crate::tui::widgets::{Doc, chart, panel, put};
 
 const OUTCOMES: [Outcome; 4] = [Outcome::Allow, Outcome::WarnAllow, Outcome::RequestApproval, Outcome::Deny];
 
 #[derive(Default)]
 pub struct Overview;
-
-fn is_installed(status: &Status) -> bool {
-    status.integrations.values().any(|found| found.coverage != Coverage::NotIntegrated)
-}
-
-fn banners(view: View) -> Doc {
-    let mut doc = Doc::default();
-    let mut add = |sign: Span<'static>, what: String, next: &str| {
-        let what = Span::styled(sentence(what), sign.style.bold());
-        doc.hanging(vec![plain(" "), sign, plain(" ")], vec![what, plain(format!(" {next}"))]).at_most(2);
-    };
-    if let Some(first) = view.data.pending().next() {
-        let waiting = count(view.data.pending().count(), "call");
-        add(
-            caution("◆"),
-            format!("{waiting} waiting, {} left", view.clock.left(first.expires_at)),
-            "Press 4 to review.",
-        );
-    }
-    let Some(State { status, config, .. }) = &view.data.state else { return doc };
-    if !config.protection.enabled {
-        add(bad("○"), "Protection is off".into(), "No call is judged. Turn it on in Settings.");
-    }
-    if let Some(until) = status.paused_until {
-        add(
-            caution("‖"),
-            format!("Paused for another {}", view.clock.left(until)),
-            "No call is judged. Press p to resume.",
-        );
-    }
-    if !status.daemon.running && is_installed(status) {
-        let next = "The hook judges alone, and denies what it would hold. To start it, press 5, then i.";
-        add(bad("✗"), "The daemon is not running".into(), next);
-    }
-    for (host, found) in status.integrations.iter().filter(|_| status.daemon.running) {
-        if !matches!(found.coverage, Coverage::Verified | Coverage::NotIntegrated) {
-            let (sign, style) = style::coverage_sign(found.coverage);
-            let what = format!("{}: {}", host.title(), found.reason);
-            add(Span::styled(sign.to_string(), style), what, "Press 5 for the fix.");
-        }
-    }
-    if let Some((what, next)) = provider::trouble(&status.provider) {
-        add(caution("▲"), what, &next);
-    }
-    match &status.notification_problem {
-        _ if !config.notifications.enabled => {
-            add(caution("▲"), "Notifications are off".into(), "Held calls show here.")
-        }
-        Some(why) => add(
-            caution("▲"),
-            "Notifications are unavailable".into(),
-            &format!("{} Held calls show here.", sentence(why)),
-        ),
-        None => {}
-    }
-    let is_recent = |at| view.clock.now.duration_since(at).as_hours() < 1;
-    if let Some(gap) = status.gap.as_ref().filter(|gap| gap.ended_at.is_none_or(is_recent)) {
-        add(caution("▲"), format!("The hook judged {} without the daemon", count(gap.calls as usize, "call")), "");
-    }
-    status.problems.iter().for_each(|problem| add(bad("✗"), problem.clone(), ""));
-    doc
-}
 
 fn coverage(status: &Status, is_roomy: bool, view: View) -> Doc {
     let mut doc = Doc::default();
@@ -174,7 +112,7 @@ impl Screen for Overview {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, view: View) {
-        let banners: Vec<_> = banners(view).lines(area.width - 1).take(usize::from(area.height) - 13).collect();
+        let banners = banners::lines(view, area.width - 1, usize::from(area.height) - 13);
         let [top, area] = Layout::vertical([Constraint::Length(banners.len() as u16), Constraint::Fill(1)]).areas(area);
         put(frame, top, banners);
         let Some(summary) = &view.data.summary else { return vacant(frame, area, bold("Overview"), loading(view)) };
