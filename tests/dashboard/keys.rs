@@ -69,6 +69,11 @@ fn an_arrival_changes_neither_the_screen_nor_a_search() {
 }
 
 #[test]
+fn details_that_do_not_fit_name_the_key_that_shows_more() {
+    Sample::plain((80, 24)).types("2").shows("enter for more").types("\r").shows("more ↓");
+}
+
+#[test]
 fn incidents_are_filtered_by_severity_state_host_and_session() {
     let mut sample = Sample::plain((160, 48));
     sample.types("3V").shows("Sends ~/.aws").shows("Deletes the whole home").lacks("Drops the table");

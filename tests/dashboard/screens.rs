@@ -70,6 +70,15 @@ fn provider_offline() {
 }
 
 #[test]
+fn a_long_reason_for_the_providers_pause_is_shown_whole() {
+    let mut sample = Sample::new(SMALL, &Start::default(), |state| {
+        let failure = Cause::Rejected.with("a long message ".repeat(20));
+        state.status.provider = ProviderStatus::new(&state.config.analysis, Some(failure), Default::default());
+    });
+    sample.choose("Provider: Anthropic").shows("analysis.effort.").lacks("enter for more");
+}
+
+#[test]
 fn key_store_locked() {
     in_state("key_store_locked", "API key", |state| provide(state, Mode::Anthropic, Some(Cause::KeyStoreLocked)));
 }

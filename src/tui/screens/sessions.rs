@@ -82,7 +82,7 @@ impl Sessions {
         let subagent = session.subagent_id.as_ref().map(|id| format!(" · subagent {id}")).unwrap_or_default();
         doc.field("State", vec![state, dim(format!(" · began {began} · {}{subagent}", count(events, "event")))]);
         let posture = match session {
-            Session { wary: true, .. } => caution("▲ Wary: it has read text that tried to instruct it"),
+            Session { wary: true, .. } => caution("▲ Wary: injected instructions or drift are suspected"),
             Session { test: true, .. } => plain("A test, started by `verify`"),
             _ => plain("Normal"),
         };

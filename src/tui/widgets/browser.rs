@@ -128,7 +128,9 @@ impl Browser {
             self.page = height;
         }
         if lines.len() > self.scroll + height {
-            caption(frame, area, area.bottom() - 1, dim("more ↓").into(), true);
+            // Beside a list, the arrows move its selection.
+            let more = if self.is_open { "more ↓" } else { "enter for more" };
+            caption(frame, area, area.bottom() - 1, dim(more).into(), true);
         }
         put(frame, inner, lines.into_iter().skip(self.scroll));
     }

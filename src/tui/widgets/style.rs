@@ -111,6 +111,6 @@ pub fn execution(execution: Execution) -> (&'static str, &'static str) {
         Execution::BlockedBeforeExecution => ("blocked", "Blocked before execution."),
         Execution::AllowedByTracerook => ("passed", "Allowed by TraceRook. The host has not said that it ran."),
         Execution::HostExecutedObserved => ("ran", "The host reported that it ran."),
-        Execution::Unknown => ("unknown", "Unknown: the session ended with no word of it."),
+        Execution::Unknown => ("unknown", "Unknown: the host has not said whether anything ran."),
     }
 }

@@ -33,11 +33,10 @@ impl Settings {
 
 impl Screen for Settings {
     fn actions(&self, view: View) -> Vec<Action> {
-        let uses = self.selected(view).map(|row| row.uses).unwrap_or_default();
-        let mut actions: Vec<_> = uses.iter().map(|(action, _)| *action).collect();
-        let (is_open, uses_enter) =
-            (self.browser.is_open, actions.iter().any(|own| matches!(own, Action::Change | Action::Read)));
-        actions.extend(offered([(Action::Open, !uses_enter && !is_open), (Action::Back, is_open)]));
+        let Some(row) = self.selected(view) else { return Vec::new() };
+        let mut actions: Vec<_> = row.uses.iter().map(|(action, _)| *action).collect();
+        let is_open = self.browser.is_open;
+        actions.extend(offered([(Action::Open, !row.takes_enter() && !is_open), (Action::Back, is_open)]));
         actions
     }
 
@@ -57,7 +56,12 @@ impl Screen for Settings {
         };
         let [list, rest] = match area.width >= WIDE && !self.browser.is_open {
             true => Layout::horizontal([Constraint::Fill(1); 2]).areas(area),
-            false => self.browser.stack(area, area.height * 3 / 5 - 1),
+            false => {
+                // Where Enter changes the setting it cannot open the details, so they get the room at once.
+                let needed = if selected.takes_enter() { selected.details.lines(area.width - 4).count() } else { 0 };
+                let left = area.height.saturating_sub(needed as u16 + 4).max(1);
+                self.browser.stack(area, left.min(area.height * 3 / 5 - 1))
+            }
         };
         let firsts: Vec<_> = rows.chunk_by(|one, other| one.section == other.section).map(|same| &same[0].id).collect();
         self.browser.draw_list(frame, list, title("Settings", [selected.section]), &rows, |row, width| {

@@ -61,6 +61,10 @@ impl Row {
         Self { id: label.to_string(), section, label: label.to_string(), value, details, uses: Vec::new() }
     }
 
+    pub fn takes_enter(&self) -> bool {
+        self.uses.iter().any(|(action, _)| matches!(action, Action::Change | Action::Read))
+    }
+
     #[must_use]
     pub fn on(mut self, action: Action, effect: impl Into<Effect>) -> Self {
         self.uses.push((action, effect.into()));
@@ -166,7 +170,7 @@ fn login(state: &State) -> Row {
 }
 
 fn history() -> Row {
-    let meaning = "Deletes every session, event, incident and approval, for good. Settings and exceptions stay.";
+    let meaning = "Deletes every session, event, incident and approval, for good, and blocks any call that is waiting. Settings and exceptions stay.";
     let ask = Dialog::confirm("Delete the history?", Doc::of(meaning), "Delete it", Order::ClearHistory);
     Row::new("History", "Delete history", dim(""), Doc::of(meaning)).on(Action::Change, ask)
 }
@@ -176,7 +180,7 @@ fn about(state: &State) -> Row {
     doc.field("TraceRook", status.version)
         .field("Daemon", plain(status.daemon.version.as_deref().unwrap_or("not running")));
     for (host, found) in &status.integrations {
-        doc.field(host.id(), plain(found.host_version.as_deref().unwrap_or("not known")));
+        doc.field(host.title(), plain(found.host_version.as_deref().unwrap_or("not known")));
     }
     doc.gap()
         .field("Settings", plain(status.paths.config.display()))
