@@ -137,7 +137,8 @@ impl App {
             Message::Done(progress, reply) => self.answered(progress, reply),
         }
         self.ask();
-        self.leaving.take_if(|_| self.running.is_empty())
+        // A hand-over that nobody asked for would take away what the person is reading or typing.
+        self.leaving.take_if(|ending| self.running.is_empty() && (*ending == Ending::Quit || self.dialogs.is_empty()))
     }
 
     fn hand_over(&mut self) {
