@@ -4,7 +4,7 @@
 
 use crate::api::{Api, KEY};
 use crate::notifications::private_bus;
-use crate::support::{Running, World, eventually};
+use crate::support::{BINARY, Running, Terminal, World, eventually};
 
 /// With consent, and with no key in the environment.
 fn world(api: &Api) -> World {
@@ -66,6 +66,40 @@ fn desktop_key_is_stored_read_deleted_and_purged() {
     world.run(&["key", "test"]).ok();
     world.run(&["uninstall", "--purge", "--yes"]).ok();
     assert!(world.run(&["key", "delete"]).ok().stderr.contains("No key is stored"));
+}
+
+#[test]
+#[ignore = "needs dbus-daemon and gnome-keyring"]
+fn desktop_key_is_deleted_stored_and_tested_from_the_dashboard() {
+    let api = Api::start();
+    let mut world = world(&api);
+    let _bus = private_bus(&mut world);
+    let _keyring = keyring(&world);
+    let _daemon = world.daemon();
+    let mut terminal = Terminal::start(world.command(BINARY).args(["tui", "--screen", "settings"]), 80, 24);
+    let is_on_the_key = |text: String| text.lines().any(|line| line.contains('▶') && line.contains("API key"));
+    for row in 1.. {
+        terminal.sees(&format!("─ {row} of "));
+        if is_on_the_key(terminal.text()) {
+            break;
+        }
+        terminal.types("j");
+    }
+    let mut press = |keys: &str, words: &str| {
+        terminal.types(keys);
+        terminal.sees(words);
+    };
+    press("x", "Go back");
+    press("y", "none is stored");
+    press("t", "No API key is stored");
+    assert_eq!(api.connections(), 0);
+
+    press(&format!("q\r\x1b[200~{KEY}\x1b[201~\r"), "The key is stored");
+    press("t", "Anthropic accepts the key");
+    becomes(&world, None);
+    assert_eq!(api.connections(), 1);
+    assert!(!String::from_utf8_lossy(&terminal.bytes.lock().unwrap()).contains(KEY));
+    assert!(!world.everything_stored().contains(KEY));
 }
 
 #[test]
