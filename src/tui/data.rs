@@ -97,7 +97,10 @@ pub enum Message {
     Feed(Feed),
     Call(String, Call),
     Unreadable(String),
-    Done(Result<Reply>),
+    /// An order's `progress`, which tells it from the others under way, and how it went.
+    Done(Option<&'static str>, Result<Reply>),
+    /// Another build has been installed, and its daemon does not talk to this one.
+    Replaced,
 }
 
 /// An answer is bound to the call that the person saw, never to a place in the queue.
@@ -110,7 +113,7 @@ pub enum Order {
     Allow(Held),
     Block(Held),
     Trust(Held, Vec<Exception>),
-    AddException(Box<Exception>),
+    AddExceptions(Vec<Exception>),
     RemoveException(String),
     Mark(String, IncidentState),
     Export(Box<Incident>, String),
@@ -183,6 +186,12 @@ impl Data {
 
     pub fn pending(&self) -> impl Iterator<Item = &Approval> {
         self.approvals().iter().take_while(|approval| approval.state == ApprovalState::Pending)
+    }
+
+    /// Why a call may be waiting that is not listed. The list comes from the database.
+    pub fn blind_spot(&self) -> Option<&String> {
+        let mut problems = self.state.iter().flat_map(|state| &state.status.problems);
+        problems.find(|problem| problem.starts_with("history is not being kept")).or(self.unreadable.as_ref())
     }
 }
 

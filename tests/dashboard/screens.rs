@@ -58,8 +58,24 @@ fn local_only() {
 }
 
 #[test]
+fn the_demo_shows_a_readable_sample_request() {
+    for setting in ["Provider: Anthropic", "What leaves this machine?"] {
+        Sample::plain(SMALL).choose(setting).types("\rj").shows(r#""untrusted_action": "cat .env.local""#);
+    }
+}
+
+#[test]
 fn provider_offline() {
     in_state("provider_offline", "Provider: Anthropic", |state| provide(state, Mode::Anthropic, Some(Cause::Offline)));
+}
+
+#[test]
+fn a_long_reason_for_the_providers_pause_is_shown_whole() {
+    let mut sample = Sample::new(SMALL, &Start::default(), |state| {
+        let failure = Cause::Rejected.with("a long message ".repeat(20));
+        state.status.provider = ProviderStatus::new(&state.config.analysis, Some(failure), Default::default());
+    });
+    sample.choose("Provider: Anthropic").shows("analysis.effort.").lacks("enter for more");
 }
 
 #[test]
@@ -94,6 +110,18 @@ fn the_header_keeps_every_fact_in_the_worst_case() {
         .shows("Demo: local rules")
         .shows("2 pending");
     snapshot("daemon_down", &sample.text());
+}
+
+#[test]
+fn no_banner_drops_out_of_a_small_window_unannounced() {
+    fn troubled(state: &mut State, problems: usize) {
+        provide(state, Mode::Anthropic, Some(Cause::NoKeyStore));
+        state.status.notification_problem = Some("there is no notification service on the session bus".into());
+        state.status.problems =
+            vec!["config.toml: line 2: this is a mistake that takes a great many words to describe".into(); problems];
+    }
+    Sample::new(SMALL, &Start::default(), |state| troubled(state, 4)).shows("Notifications are unavailable");
+    Sample::new(SMALL, &Start::default(), |state| troubled(state, 7)).shows("And 3 more. Press d");
 }
 
 #[test]

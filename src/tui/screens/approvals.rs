@@ -6,16 +6,17 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::{Line, Span};
 
-use super::{Effect, Screen, View, describe_exception, draft_exceptions, loading, offered, project, project_name};
+use super::{Effect, Screen, View, describe_exceptions, draft_exceptions, loading, offered, project, project_name};
 use super::{advice, reasons, title, vacant};
+use crate::effect::count;
 use crate::judge::Rule;
 use crate::setup::status::Protection;
 use crate::store::{Approval, ApprovalState};
 use crate::tui::call::Call;
 use crate::tui::data::{Clock, Order};
 use crate::tui::keys::Action;
-use crate::tui::widgets::style::{self, badge, bold, caution, dim, plain};
-use crate::tui::widgets::text::{columns, flat};
+use crate::tui::widgets::style::{self, bad, badge, bold, caution, dim, plain};
+use crate::tui::widgets::text::{columns, flat, sentence};
 use crate::tui::widgets::{Browser, Dialog, Doc, bordered, put};
 
 /// A call that comes into view by itself takes no key for this long.
@@ -43,6 +44,7 @@ fn with_call<T>(approval: &Approval, view: View, work: impl FnOnce(&Call) -> T) 
     super::with_call(&approval.id, &approval.call, &approval.report, view, work)
 }
 
+/// `TR-DESTRUCT-OUTSIDE` also holds ordinary deletions, and no exception made here lifts its denials.
 fn can_trust(approval: &Approval) -> bool {
     let report = &approval.report;
     approval.project.is_some()
@@ -169,14 +171,17 @@ fn confirmation(approval: &Approval, view: View, action: Action) -> Dialog {
     let (title, verb, order) = if action == Action::Trust {
         let session = Some((approval.agent, approval.source_session_id.clone()));
         let drafts = draft_exceptions(&approval.report, approval.project.as_ref(), session, TRUST, view.clock);
-        doc.text(format!("This allows the call, and adds {}:", crate::effect::count(drafts.len(), "exception")));
-        drafts.iter().for_each(|draft| describe_exception(doc.gap(), draft, view.clock));
+        doc.text(format!("This allows the call, and adds {}:", count(drafts.len(), "exception")));
+        describe_exceptions(doc.gap(), &drafts, view.clock);
         doc.gap();
         ("Trust similar calls?", "Trust and allow", Order::Trust(approval.into(), drafts))
     } else {
         ("Allow this call once?", "Yes, allow it", Order::Allow(approval.into()))
     };
-    doc.field("At stake", bold(&approval.report.summary)).at_most(3);
+    let report = &approval.report;
+    doc.field("At stake", bold(&report.summary)).at_most(3);
+    // The evidence begins with one line for each finding.
+    doc.fields("Also", report.evidence.iter().take(report.scopes.len()).skip(1).map(bold));
     with_call(approval, view, |call| call.describe_briefly(&mut doc));
     doc.field("Agent", format!("{} in {}", approval.agent.title(), project(approval.project.as_ref())));
     Dialog::confirm(title, doc, verb, order).about(&approval.id)
@@ -220,6 +225,7 @@ impl Screen for Approvals {
         let (approvals, pending) = (view.data.approvals(), view.data.pending().count());
         let status = view.data.state.as_ref().map(|state| (state.status.protection, state.status.daemon.running));
         let notes = match (pending, status) {
+            _ if view.data.blind_spot().is_some() => ["held calls cannot be listed".into()],
             (1.., _) => [format!("{pending} waiting")],
             (_, Some((Protection::Off | Protection::Paused, _))) => ["no call is being judged".into()],
             (_, Some((_, false))) => ["the daemon is down, so calls are denied instead of held".into()],
@@ -227,12 +233,16 @@ impl Screen for Approvals {
         };
         let heading = title("Approvals", notes);
         let Some(approval) = self.selected(view) else {
-            let words = match self.named.as_ref().filter(|_| self.is_awaited) {
+            let words = match (view.data.blind_spot(), self.named.as_ref().filter(|_| self.is_awaited)) {
                 _ if view.data.summary.is_none() => loading(view),
-                Some(id) => {
+                (Some(why), _) => [
+                    bad("✗ A call may be waiting"),
+                    plain(format!("{} A held call is blocked when its time is up.", sentence(why))),
+                ],
+                (_, Some(id)) => {
                     [bold("No longer pending"), dim(format!("No single approval on record starts with `{id}`."))]
                 }
-                None => [
+                (None, None) => [
                     bold("Nothing is waiting for you"),
                     dim("A risky call stops here until you allow or block it. The bell rings when one arrives."),
                 ],

@@ -1,6 +1,7 @@
 //! The six screens. Each is state, `update` and `draw`.
 
 mod approvals;
+mod banners;
 mod incidents;
 mod integrations;
 mod overview;
@@ -15,7 +16,6 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::app::Start;
 use super::call::Call;
 use super::data::{Clock, Data, Order, Query};
 use super::keys::Action;
@@ -26,7 +26,9 @@ use crate::analysis::Advice;
 use crate::host::Host;
 use crate::judge::{Exception, Report, Rule};
 use crate::privacy::Redacted;
+use crate::setup::coverage::Coverage;
 use crate::setup::settings::draft_exception;
+use crate::setup::status::Status;
 use crate::store::name_of;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -38,6 +40,14 @@ pub enum Tab {
     Approvals,
     Integrations,
     Settings,
+}
+
+#[derive(Default)]
+pub struct Start {
+    pub tab: Tab,
+    pub approval: Option<String>,
+    pub incident: Option<String>,
+    pub is_demo: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -166,6 +176,10 @@ fn title(name: &str, notes: impl IntoIterator<Item = impl Display>) -> Line<'sta
     [bold(name)].into_iter().chain(notes.into_iter().map(|note| dim(format!(" · {note}")))).collect()
 }
 
+fn is_installed(status: &Status) -> bool {
+    status.integrations.values().any(|found| found.coverage != Coverage::NotIntegrated)
+}
+
 fn project(project: Option<&Redacted>) -> &str {
     project.map_or("no project", Redacted::as_str)
 }
@@ -198,9 +212,13 @@ fn advice(doc: &mut Doc, advice: Option<&Advice>) {
     }
 }
 
-fn describe_exception(doc: &mut Doc, exception: &Exception, clock: &Clock) {
-    doc.field("Lets pass", vec![plain(format!("{} on ", exception.scope.effect)), bold(&exception.scope.target)]);
-    doc.field("Rule", exception.scope.rule.id()).field("Project", plain(&exception.project));
+/// Exceptions that differ only in what they let pass.
+fn describe_exceptions(doc: &mut Doc, exceptions: &[Exception], clock: &Clock) {
+    let Some(exception) = exceptions.first() else { return };
+    let scope = |Exception { scope, .. }: &Exception| {
+        vec![plain(format!("{} on ", scope.effect)), bold(&scope.target), dim(format!(" · {}", scope.rule))]
+    };
+    doc.fields("Lets pass", exceptions.iter().map(scope)).field("Project", plain(&exception.project));
     let who = match (exception.agent, &exception.session) {
         (Some(host), Some(_)) => format!("One session of {}", host.title()),
         (Some(host), None) => format!("Any session of {}", host.title()),

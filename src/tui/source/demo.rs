@@ -5,11 +5,11 @@ use std::sync::mpsc::Sender;
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 
-use super::sample::{self, Day};
-use super::{Source, history, orders};
+use super::day::Day;
+use super::{Source, history, machine, replies};
 use crate::analysis::demo::LABEL;
 use crate::platform::Manager;
-use crate::setup::provider::CONSENT;
+use crate::setup::provider::Preview;
 use crate::setup::status::{Protection, ProviderStatus};
 use crate::store::{Approval, ApprovalState, Reader, Store, Write};
 use crate::tui::call::Call;
@@ -41,7 +41,7 @@ impl Demo {
     pub fn new(messages: Sender<Message>, now: Timestamp) -> Result<Self> {
         let day = Day::load()?;
         let writes = day.history(now);
-        let (reader, state) = (replayed(&writes)?, sample::state(now));
+        let (reader, state) = (replayed(&writes)?, machine::state(now));
         let mut demo = Self { messages, day, writes, reader, state, query: None, now, last_pending_at: now, round: 0 };
         demo.reassess();
         Ok(demo)
@@ -67,22 +67,25 @@ impl Demo {
         Ok(())
     }
 
+    fn preview(&self) -> Result<Preview> {
+        self.day.preview(&self.state.config.analysis).context("the sample has no warning")
+    }
+
     fn carry_out(&mut self, order: Order) -> Result<Reply> {
-        let done = Reply::Said(format!("{} (Demo)", orders::acknowledgement(&order)));
+        let done = Reply::Said(format!("{} (Demo)", replies::acknowledgement(&order)));
         let allowed = |id| Write::Ended { id, state: ApprovalState::ApprovedOnce };
+        let added = |exceptions: Vec<_>| exceptions.into_iter().map(Box::new).map(Write::AddException);
         match order {
             Order::Allow(held) => self.commit([allowed(held.id)])?,
             Order::Block(held) => self.commit([Write::Ended { id: held.id, state: ApprovalState::Denied }])?,
-            Order::Trust(held, exceptions) => {
-                let added = exceptions.into_iter().map(|exception| Write::AddException(exception.into()));
-                self.commit(added.chain([allowed(held.id)]))?;
-            }
-            Order::AddException(exception) => self.commit([Write::AddException(exception)])?,
+            Order::Trust(held, exceptions) => self.commit(added(exceptions).chain([allowed(held.id)]))?,
+            Order::AddExceptions(exceptions) => self.commit(added(exceptions))?,
             Order::RemoveException(id) => self.commit([Write::RemoveException { id }])?,
             Order::Mark(id, state) => self.commit([Write::MarkIncident { id, state }])?,
             Order::ClearHistory => self.commit([Write::Clear])?,
             Order::Set(key, value) => self.state.config = self.state.config.with(&key, value)?,
-            Order::AskConsent => return Ok(orders::consent(Doc::of(CONSENT))),
+            Order::Preview => return Ok(replies::preview(&self.preview()?)),
+            Order::AskConsent => return Ok(replies::consent(&self.preview()?)),
             Order::Choose(mode) => self.state.config.analysis.provider = mode,
             Order::Pause(length) => self.state.status.paused_until = Some(self.now + length),
             Order::Resume => self.state.status.paused_until = None,
@@ -90,7 +93,7 @@ impl Demo {
                 self.state.manager = Some(if is_on { Manager::Launchd } else { Manager::Detached })
             }
             Order::Simulate => {
-                return Ok(sample::simulation(&self.day.threat().context("the sample has no threat")?).into());
+                return Ok(replies::simulation(&self.day.threat().context("the sample has no threat")?).into());
             }
             _ => {
                 let why = "That works on the real machine, which the demo leaves alone. Run `tracerook tui` for it.";
@@ -137,8 +140,8 @@ impl Source for Demo {
     }
 
     fn order(&mut self, order: Order) {
-        let reply = self.carry_out(order);
-        let _ = self.messages.send(Message::Done(reply));
+        let done = Message::Done(order.progress(), self.carry_out(order));
+        let _ = self.messages.send(done);
     }
 
     fn tick(&mut self, now: Timestamp) {

@@ -9,7 +9,7 @@ use crate::platform::Manager;
 use crate::setup::service;
 use crate::tui::data::{Order, State};
 use crate::tui::keys::Action;
-use crate::tui::screens::{Effect, View, describe_exception, pause_dialog, provider};
+use crate::tui::screens::{Effect, View, describe_exceptions, pause_dialog, provider};
 use crate::tui::widgets::style::{caution, dim, good, plain};
 use crate::tui::widgets::text::sentence;
 use crate::tui::widgets::{Dialog, Doc};
@@ -59,6 +59,10 @@ pub struct Row {
 impl Row {
     pub fn new(section: &'static str, label: impl ToString, value: Span<'static>, details: Doc) -> Self {
         Self { id: label.to_string(), section, label: label.to_string(), value, details, uses: Vec::new() }
+    }
+
+    pub fn takes_enter(&self) -> bool {
+        self.uses.iter().any(|(action, _)| matches!(action, Action::Change | Action::Read))
     }
 
     #[must_use]
@@ -125,7 +129,7 @@ fn exceptions(view: View) -> Vec<Row> {
     let row = |exception: &crate::judge::Exception| {
         let details = || {
             let mut doc = Doc::default();
-            describe_exception(&mut doc, exception, view.clock);
+            describe_exceptions(&mut doc, std::slice::from_ref(exception), view.clock);
             doc.field("Reason", plain(&exception.reason)).field("Used", count(exception.uses as usize, "time"));
             doc.fields("Beware", exception.lifts_denial.then(|| caution("It lifts a denial.")));
             doc
@@ -166,7 +170,7 @@ fn login(state: &State) -> Row {
 }
 
 fn history() -> Row {
-    let meaning = "Deletes every session, event, incident and approval, for good. Settings and exceptions stay.";
+    let meaning = "Deletes every session, event, incident and approval, for good, and blocks any call that is waiting. Settings and exceptions stay.";
     let ask = Dialog::confirm("Delete the history?", Doc::of(meaning), "Delete it", Order::ClearHistory);
     Row::new("History", "Delete history", dim(""), Doc::of(meaning)).on(Action::Change, ask)
 }
@@ -176,7 +180,7 @@ fn about(state: &State) -> Row {
     doc.field("TraceRook", status.version)
         .field("Daemon", plain(status.daemon.version.as_deref().unwrap_or("not running")));
     for (host, found) in &status.integrations {
-        doc.field(host.id(), plain(found.host_version.as_deref().unwrap_or("not known")));
+        doc.field(host.title(), plain(found.host_version.as_deref().unwrap_or("not known")));
     }
     doc.gap()
         .field("Settings", plain(status.paths.config.display()))
