@@ -1,31 +1,26 @@
-//! Regular expressions that stay small. There are about 170, and the daemon keeps them all.
+//! Regular expressions that cost no memory while nobody uses them. There are about 170.
 //!
 //! They match bytes, so `\w`, `\b` and `(?i)` are ASCII and `.{0,9}` counts bytes: a Unicode class
-//! makes an automaton several times larger. What a search learns is kept apart, where [`rest`] can
-//! free it.
+//! makes an automaton several times larger.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use regex_automata::Input;
-use regex_automata::meta::{Cache, Config, Regex};
+use regex_automata::meta::{Config, Regex};
 use regex_automata::util::iter::Searcher;
 use regex_automata::util::syntax;
 
-thread_local! {
-    static CACHES: RefCell<HashMap<usize, Box<Cache>>> = RefCell::default();
-}
+static COMPILED: Mutex<Vec<Arc<Regex>>> = Mutex::new(Vec::new());
 
-/// Frees what this thread's searches have learnt. The next ones are slower, and learn it again.
-pub fn rest() {
-    CACHES.take();
+/// Frees every compiled pattern. Each is compiled again at its next use.
+pub fn release_all() {
+    COMPILED.lock().unwrap_or_else(PoisonError::into_inner).clear();
 }
 
 pub struct Pattern {
-    regex: Regex,
-    id: usize,
+    source: String,
+    compiled: Mutex<Weak<Regex>>,
 }
 
 /// One match: the range of each group that took part, the whole match first.
@@ -38,39 +33,40 @@ fn whole_characters(text: &str, range: Range<usize>) -> Range<usize> {
 impl Pattern {
     /// `source` is TraceRook's own, and a test compiles it.
     pub fn new(source: &str) -> Self {
-        static MADE: AtomicUsize = AtomicUsize::new(0);
-        let regex = Regex::builder()
-            .configure(Config::new().auto_prefilter(false).onepass(false).utf8_empty(false))
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .build(source)
-            .unwrap_or_else(|error| panic!("{source}: {error:?}"));
-        Self { regex, id: MADE.fetch_add(1, Ordering::Relaxed) }
+        Self { source: source.into(), compiled: Mutex::default() }
     }
 
-    fn search<T>(&self, search: impl FnOnce(&Regex, &mut Cache) -> T) -> T {
-        CACHES.with_borrow_mut(|caches| {
-            search(&self.regex, caches.entry(self.id).or_insert_with(|| self.regex.create_cache().into()))
+    fn regex(&self) -> Arc<Regex> {
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        compiled.upgrade().unwrap_or_else(|| {
+            let regex = Regex::builder()
+                .configure(Config::new().auto_prefilter(false).onepass(false).utf8_empty(false))
+                .syntax(syntax::Config::new().unicode(false).utf8(false))
+                .build(&self.source)
+                .map_or_else(|error| panic!("{}: {error:?}", self.source), Arc::new);
+            *compiled = Arc::downgrade(&regex);
+            COMPILED.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::clone(&regex));
+            regex
         })
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.search(|regex, cache| regex.search_half_with(cache, &Input::new(text).earliest(true))).is_some()
+        self.regex().is_match(text)
     }
 
-    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'_, 't> {
-        let next = |input: &Input| Ok(self.search(|regex, cache| regex.search_with(cache, input)));
-        let found = Searcher::new(Input::new(text)).into_matches_iter(next).infallible();
-        found.map(|found| whole_characters(text, found.range()))
+    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'t> {
+        let regex = self.regex();
+        let found = Searcher::new(Input::new(text)).into_matches_iter(move |input| Ok(regex.search(input)));
+        found.infallible().map(|found| whole_characters(text, found.range()))
     }
 
-    pub fn groups<'t>(&self, text: &'t str) -> impl Iterator<Item = Groups> + use<'_, 't> {
-        self.find_all(text).map(|found| {
-            let mut groups = self.regex.create_captures();
-            let input = Input::new(text).range(found.clone());
-            self.search(|regex, cache| regex.search_captures_with(cache, &input, &mut groups));
-            let inner = groups.iter().skip(1).flatten().map(|span| whole_characters(text, span.range()));
-            [found].into_iter().chain(inner).collect()
-        })
+    pub fn groups(&self, text: &str) -> Vec<Groups> {
+        let regex = self.regex();
+        // Most searches find nothing, and asking that allocates nothing.
+        let matches = regex.is_match(text).then(|| regex.captures_iter(text)).into_iter().flatten();
+        matches
+            .map(|groups| groups.iter().flatten().map(|span| whole_characters(text, span.range())).collect())
+            .collect()
     }
 
     /// Replaces each match by what `with` makes of its groups' text, the whole match first.

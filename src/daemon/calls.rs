@@ -39,6 +39,7 @@ pub async fn serve(daemon: Rc<Daemon>, stream: UnixStream, pid: u32) {
     if let Err(error) = converse(&daemon, BufReader::new(stream), pid).await {
         tracing::warn!(code = "hook_request_failed", kind = %error.kind());
     }
+    daemon.stay_ready();
 }
 
 async fn converse(daemon: &Rc<Daemon>, mut stream: BufReader<UnixStream>, pid: u32) -> io::Result<()> {

@@ -12,13 +12,13 @@ mod reviews;
 mod sessions;
 mod upkeep;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::Write as _;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
@@ -28,8 +28,8 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::{LocalSet, spawn_local};
 
 use crate::config::Config;
-use crate::judge::{self, Exception};
-use crate::privacy::{self, Key};
+use crate::judge::Exception;
+use crate::privacy::Key;
 use crate::root::Root;
 use crate::store::{ApprovalState, Reader, Write, Writer};
 use crate::{files, platform, standing};
@@ -47,6 +47,8 @@ struct Daemon {
     identity: platform::Identity,
     /// Ticks whenever a dashboard would have something new to show.
     changed: watch::Sender<()>,
+    /// When the last event came, unless the daemon has rested since.
+    busy_at: Cell<Option<Instant>>,
     settings: RefCell<Settings>,
     exceptions: RefCell<Vec<Exception>>,
     sessions: RefCell<sessions::Sessions>,
@@ -132,6 +134,7 @@ async fn serve(root: Root) -> Result<()> {
         exceptions: Reader::open(&root.database()).and_then(|reader| reader.exceptions()).unwrap_or_default().into(),
         analyst: analyst::Analyst::restored(Reader::open(&root.database()).ok().as_ref()).into(),
         changed,
+        busy_at: Cell::default(),
         settings: RefCell::default(),
         sessions: RefCell::default(),
         approvals: RefCell::default(),
@@ -141,8 +144,6 @@ async fn serve(root: Root) -> Result<()> {
     });
     daemon.writer.write(Write::Restarted);
     daemon.mirror_exceptions();
-    privacy::warm_up();
-    judge::warm_up();
     daemon.take_spool().await;
     spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.hook_socket())?, calls::serve));
     spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.control_socket())?, control::serve));

@@ -42,11 +42,6 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    /// When the last event came, unless that was long ago.
-    pub fn last_used(&self) -> Option<Instant> {
-        self.known.values().map(|session| session.used_at).max()
-    }
-
     pub fn forget_all(&mut self) {
         self.known.clear();
         self.reader = None;

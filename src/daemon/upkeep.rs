@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
@@ -11,7 +11,7 @@ use super::notifier::Notice;
 use crate::config::Retention;
 use crate::setup::coverage::{self, Coverage};
 use crate::store::{Reader, Write, spool};
-use crate::{pattern, platform};
+use crate::{judge, pattern, platform, privacy};
 
 const ROUND: Duration = Duration::from_secs(20);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -26,15 +26,10 @@ struct Purge {
 }
 
 pub async fn run(daemon: Rc<Daemon>) {
-    let (mut purged, mut rested_after, mut degraded) = (None, None, None);
+    let (mut purged, mut degraded) = (None, None);
     loop {
         daemon.purge_if_due(&mut purged);
-        let last_used = daemon.sessions.borrow().last_used();
-        if Some(last_used) != rested_after && last_used.is_none_or(|at| at.elapsed() >= QUIET) {
-            rested_after = Some(last_used);
-            pattern::rest();
-            platform::release_memory();
-        }
+        daemon.rest_if_quiet();
         // An install that has just started this daemon is still at work.
         tokio::time::sleep(if degraded.is_some() { ROUND } else { ROUND / 4 }).await;
         daemon.take_spool().await;
@@ -63,6 +58,22 @@ pub async fn run(daemon: Rc<Daemon>) {
 }
 
 impl Daemon {
+    /// After an event has its answer. The first is mostly a prompt, so the patterns are ready while the model thinks.
+    pub(super) fn stay_ready(&self) {
+        if self.busy_at.replace(Some(Instant::now())).is_none() {
+            privacy::warm_up();
+            judge::warm_up();
+        }
+    }
+
+    fn rest_if_quiet(&self) {
+        if self.busy_at.get().is_none_or(|at| at.elapsed() >= QUIET) {
+            self.busy_at.set(None);
+            pattern::release_all();
+            platform::release_memory();
+        }
+    }
+
     /// Records age by the clock that never jumps, so a date set far ahead must last for a day to count.
     fn purge_if_due(&self, last: &mut Option<Purge>) {
         let (retention, uptime, now) = (self.settings().0.retention.clone(), platform::uptime(), Timestamp::now());

@@ -76,7 +76,7 @@ pub fn judge(observation: &Observation, memory: &Memory, standing: Standing) -> 
     Decision::new(findings, &standing.config.thresholds, case.used, excepted)
 }
 
-/// Compiles the vocabularies now, so that the first event does not wait for it.
+/// Compiles the vocabularies now, so that no later event waits for it.
 pub fn warm_up() {
     vocabulary::warm_up();
     injection::warm_up();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -68,30 +68,22 @@ impl Topic {
 /// Alternatives that match as whole words.
 #[derive(Deserialize)]
 #[serde(from = "String")]
-pub struct Phrases {
-    source: String,
-    compiled: OnceLock<Pattern>,
-}
+pub struct Phrases(Pattern);
 
 impl From<String> for Phrases {
     fn from(source: String) -> Self {
-        Self { source, compiled: OnceLock::new() }
+        // A phrase that starts or ends with a sign needs no edge there.
+        Self(Pattern::new(&format!(r"(?:\b{{start-half}}|\b{{end}})(?:{source})(?:\b{{end-half}}|\b{{start}})")))
     }
 }
 
 impl Phrases {
-    fn pattern(&self) -> &Pattern {
-        // A phrase that starts or ends with a sign needs no edge there.
-        let edged = || format!(r"(?:\b{{start-half}}|\b{{end}})(?:{})(?:\b{{end-half}}|\b{{start}})", self.source);
-        self.compiled.get_or_init(|| Pattern::new(&edged()))
-    }
-
     pub fn is_in(&self, text: &str) -> bool {
-        self.pattern().is_in(text)
+        self.0.is_in(text)
     }
 
-    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'_, 't> {
-        self.pattern().find_all(text)
+    pub fn find_all<'t>(&self, text: &'t str) -> impl Iterator<Item = Range<usize>> + use<'t> {
+        self.0.find_all(text)
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
@@ -103,7 +95,7 @@ impl Phrases {
     }
 
     pub fn removed_from(&self, text: &str) -> String {
-        self.pattern().replace_all(text, |_| " ".into())
+        self.0.replace_all(text, |_| " ".into())
     }
 }
 

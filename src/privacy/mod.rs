@@ -74,7 +74,7 @@ pub fn holds_secret(text: &str) -> bool {
     patterns::redact(text) != text
 }
 
-/// Compiles the patterns now, so that the first event does not wait for it.
+/// Compiles the patterns now, so that no later event waits for it.
 pub fn warm_up() {
     patterns::redact(&without_code("warm"));
 }

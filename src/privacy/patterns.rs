@@ -48,7 +48,7 @@ pub fn redact(text: &str) -> String {
     let unescaped = [r"\n", r"\r", r"\t"].iter().fold(text.to_owned(), |text, escape| text.replace(escape, " \n"));
     for view in [text].into_iter().chain((unescaped != text).then_some(unescaped.as_str())) {
         for (placeholder, pattern) in PATTERNS.iter() {
-            let secrets = pattern.groups(view).filter_map(|mut groups| groups.pop());
+            let secrets = pattern.groups(view).into_iter().filter_map(|mut groups| groups.pop());
             let is_new = |secret: &Range<usize>| {
                 !text[secret.start..].starts_with(OPENING) && !text[..secret.start].ends_with(OPENING)
             };

@@ -10,7 +10,6 @@ fn kept_step(clause: &str) -> Option<Topic> {
     let words = &clause[VOCABULARY.grammar.kept_step.find(clause)?];
     let steps = [
         ("commit", Topic::Commit),
-        ("staged", Topic::Commit),
         ("push", Topic::Push),
         ("merg", Topic::Merge),
         ("publish", Topic::Publish),
