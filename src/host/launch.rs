@@ -3,19 +3,17 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
-use std::thread;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::limited::Limited;
 use super::scripted::{Model, PROMPT, Step};
 use super::{Host, config};
-use crate::platform::{self, Signal};
+use crate::platform;
 
 const DUMMY_KEY: &str = "dummy-key-for-the-scripted-model";
 const CLAUDE_SWITCHES: [&str; 4] =
@@ -51,31 +49,6 @@ pub struct Played {
     pub results: Vec<Option<String>>,
     /// All that the host printed.
     pub output: String,
-}
-
-/// A child in a group of its own, all of which ends at the time limit or when this is dropped.
-struct Limited(Child, #[expect(dead_code, reason = "dropping it wakes the watchdog")] mpsc::Sender<()>);
-
-impl Limited {
-    fn start(command: &mut Command, limit: Duration) -> io::Result<Self> {
-        let child = command.process_group(0).spawn()?;
-        let (pid, (done, wait)) = (child.id(), mpsc::channel());
-        thread::spawn(move || {
-            if wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-                platform::signal(pid, Signal::Kill, true);
-            }
-        });
-        Ok(Self(child, done))
-    }
-}
-
-impl Drop for Limited {
-    fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
-            platform::signal(self.0.id(), Signal::Kill, true);
-            let _ = self.0.wait();
-        }
-    }
 }
 
 /// Sends whatever is not for loopback to a proxy that is the scripted model, which refuses it.

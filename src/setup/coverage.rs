@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -107,7 +106,7 @@ fn assess(
     projects: Projects,
 ) -> Integration {
     let file = installation.folder(root, host).join(host.hooks_file_name());
-    let settings = super::read_optional(&file).ok().and_then(|text| config::parse(&file, &text.unwrap_or_default()));
+    let settings = files::read_optional(&file).ok().and_then(|text| config::parse(&file, &text.unwrap_or_default()));
     let entry = settings.as_ref().and_then(|settings| config::our_groups(settings, "PreToolUse").next().cloned());
     let is_integrated = entry.is_some() || installation.hosts.contains_key(&host);
     let launch = installation.launch(root, host).filter(|_| is_integrated);
@@ -210,8 +209,8 @@ impl Assessment<'_> {
                 Some(_) => {}
             }
         }
-        let runs = fs::metadata(&binary).is_ok_and(|file| file.permissions().mode() & 0o100 != 0);
-        (!runs).then(|| degraded(format!("the hook's program, {}, is missing", self.root.shown(&binary)), REINSTALL))?
+        (!files::is_executable(&binary))
+            .then(|| degraded(format!("the hook's program, {}, is missing", self.root.shown(&binary)), REINSTALL))?
     }
 
     fn switch_problem(&self) -> Option<Problem> {

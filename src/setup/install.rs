@@ -2,15 +2,17 @@
 //! user has seen it, and each step leaves a working state if it is the last.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::hooks_file::{FileChange, with_entries};
+use super::change::FileChange;
+use super::hooks_file::with_entries;
 use super::{Hooked, Installation, on_path, probe, service};
+use crate::files;
 use crate::host::{Host, config};
 use crate::platform::{self, Manager};
 use crate::root::Root;
@@ -50,8 +52,8 @@ impl Plan {
             socket.display()
         );
         let source = env::current_exe().context("cannot find this program's own file")?;
-        let runs = fs::metadata(root.binary()).is_ok_and(|file| file.permissions().mode() & 0o100 != 0);
-        let copies_binary = !runs || fs::read(root.binary()).ok() != Some(fs::read(&source)?);
+        let copies_binary =
+            !files::is_executable(&root.binary()) || fs::read(root.binary()).ok() != Some(fs::read(&source)?);
         let link = root.home().join(".local/bin/tracerook");
         let is_on_path = on_path(&env::var("PATH").unwrap_or_default(), "tracerook").is_some();
         let manager = with_service.then(|| service::available(root));
@@ -133,12 +135,12 @@ impl HostPlan {
 /// By rename, and only once the copy has been seen to run.
 fn copy_binary(source: &Path, installed: &Path) -> Result<()> {
     let new = installed.with_extension("new");
-    crate::files::remove(&new)?;
-    crate::files::replace(&new, &fs::read(source)?, 0o700)
+    files::remove(&new)?;
+    files::replace(&new, &fs::read(source)?, 0o700)
         .with_context(|| format!("cannot copy the program to {}", installed.display()))?;
     let ran = Command::new(&new).arg("--version").output();
     if !ran.is_ok_and(|output| output.status.success()) {
-        crate::files::remove(&new)?;
+        files::remove(&new)?;
         bail!("the program does not run from {}. Is that volume mounted noexec?", installed.display());
     }
     Ok(fs::rename(new, installed)?)

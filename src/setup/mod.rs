@@ -1,5 +1,6 @@
 //! Installing, uninstalling, and finding out whether the protection is real.
 
+mod change;
 pub mod coverage;
 pub mod doctor;
 pub mod hooks_file;
@@ -14,9 +15,8 @@ pub mod uninstall;
 pub mod verify;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -72,15 +72,5 @@ impl Installation {
 }
 
 fn on_path(path: &str, program: &str) -> Option<PathBuf> {
-    let runs =
-        |file: &PathBuf| fs::metadata(file).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    env::split_paths(path).map(|folder| folder.join(program)).find(runs)
-}
-
-/// A file's text, or `None` if there is no file.
-fn read_optional(path: &Path) -> io::Result<Option<String>> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
+    env::split_paths(path).map(|folder| folder.join(program)).find(|file| files::is_executable(file))
 }

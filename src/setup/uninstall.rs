@@ -5,7 +5,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::hooks_file::{FileChange, without_entries};
+use super::change::FileChange;
+use super::hooks_file::without_entries;
 use super::{Installation, provider, service};
 use crate::analysis::key::Presence;
 use crate::files;

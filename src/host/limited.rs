@@ -1,0 +1,35 @@
+//! A host's process, which must not outlive the question that it was started for.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use crate::platform::{self, Signal};
+
+/// A child in a group of its own, all of which ends at the time limit or when this is dropped.
+pub struct Limited(pub Child, #[expect(dead_code, reason = "dropping it wakes the watchdog")] mpsc::Sender<()>);
+
+impl Limited {
+    pub fn start(command: &mut Command, limit: Duration) -> io::Result<Self> {
+        let child = command.process_group(0).spawn()?;
+        let (pid, (done, wait)) = (child.id(), mpsc::channel());
+        thread::spawn(move || {
+            if wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+                platform::signal(pid, Signal::Kill, true);
+            }
+        });
+        Ok(Self(child, done))
+    }
+}
+
+impl Drop for Limited {
+    fn drop(&mut self) {
+        if matches!(self.0.try_wait(), Ok(None)) {
+            platform::signal(self.0.id(), Signal::Kill, true);
+            let _ = self.0.wait();
+        }
+    }
+}
