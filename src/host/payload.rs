@@ -20,8 +20,9 @@ struct Payload<'a> {
     hook_event_name: Option<String>,
     session_id: Option<String>,
     agent_id: Option<String>,
-    #[serde(alias = "prompt_id")]
     turn_id: Option<String>,
+    /// Claude Code's name for the turn. As an alias, it would void a payload that has both.
+    prompt_id: Option<String>,
     cwd: Option<String>,
     tool_name: Option<String>,
     tool_use_id: Option<String>,
@@ -55,7 +56,7 @@ pub fn parse(host: Host, bytes: &[u8]) -> Event {
             id: short(&payload.session_id).unwrap_or_else(|| "unknown".into()),
             subagent: short(&payload.agent_id).filter(|id| !id.is_empty()),
         },
-        turn: payload.turn_id.unwrap_or_default(),
+        turn: payload.turn_id.or(payload.prompt_id).unwrap_or_default(),
         cwd: payload
             .cwd
             .filter(|cwd| cwd.starts_with('/'))

@@ -157,3 +157,11 @@ fn only_what_a_person_typed_grants_permission() {
     world.hook(&in_session(prompt, "nested")).silent();
     world.hook(&in_session(publish, "nested")).denied("TR-PUBLISH-DEPLOY");
 }
+
+#[test]
+fn a_payload_may_name_its_turn_in_both_hosts_ways() {
+    let world = World::installed();
+    let mut call = world.shell("ls");
+    (call["prompt_id"], call["turn_id"]) = ("p".into(), "t".into());
+    world.hook(&call).silent();
+}
