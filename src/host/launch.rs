@@ -123,8 +123,11 @@ impl Launch {
 
     fn codex_overrides(&self, url: &str) -> Vec<String> {
         let own = self.settings("config.toml");
-        let names = |table: &str| {
-            own[table].as_object().into_iter().flat_map(|entries| entries.keys()).cloned().collect::<Vec<_>>()
+        // Codex cuts an option's key at every dot, quoted or not, so the user's names go in the value.
+        let for_each = |table: &str, setting: &str| {
+            let names = own[table].as_object()?.keys();
+            let entries = names.map(|name| format!("{}={{{setting}}}", toml_edit::Key::new(name)));
+            Some(format!("{table}={{{}}}", entries.collect::<Vec<_>>().join(",")))
         };
         let provider = format!(
             r#"{{name="scripted",base_url="{url}/v1",wire_api="responses",env_key="SCRIPTED_MODEL_KEY",request_max_retries=0,stream_max_retries=0}}"#
@@ -141,10 +144,8 @@ impl Launch {
             format!("model_providers.tracerook-scripted={provider}"),
         ];
         settings.extend(fixed.map(str::to_owned).into_iter().chain([format!(r#"chatgpt_base_url="{url}""#)]));
-        settings.extend(names("mcp_servers").iter().map(|name| format!("mcp_servers.{name}.enabled=false")));
-        settings.extend(
-            names("profiles").iter().map(|name| format!(r#"profiles.{name}.model_provider="tracerook-scripted""#)),
-        );
+        settings.extend(for_each("mcp_servers", "enabled=false"));
+        settings.extend(for_each("profiles", r#"model_provider="tracerook-scripted""#));
         settings.into_iter().flat_map(|setting| ["-c".to_owned(), setting]).collect()
     }
 

@@ -290,7 +290,8 @@ fn verify_reaches_no_server_and_no_key_of_the_users() {
     world.run(&["install", "--yes", "--no-service"]).ok();
     trust_codex(&world);
     let own = format!(
-        "model_provider = \"own\"\n[model_providers.own]\nname = \"own\"\nbase_url = \"{url}\"\n[mcp_servers.own]\nurl = \"{url}\"\n{}",
+        "model_provider = \"own\"\n[model_providers.own]\nname = \"own\"\nbase_url = \"{url}\"\n[mcp_servers.own]\nurl = \"{url}\"\n\
+         [mcp_servers.\"my.server\"]\nurl = \"{url}\"\n[profiles.\"gpt-5.1\"]\nmodel_provider = \"own\"\n{}",
         world.read(".codex/config.toml")
     );
     world.write(".codex/config.toml", &own);
