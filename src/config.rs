@@ -1,5 +1,6 @@
-//! `config.toml`. A mistake in it never turns protection off: the setting keeps its default.
+//! `config.toml`. A mistake in it costs one setting, and never turns protection off.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
@@ -167,35 +168,48 @@ pub const MAX_TIMEOUT_SECONDS: u16 = 60;
 impl Config {
     /// The settings, and each mistake in the file.
     pub fn load(path: &Path) -> (Self, Vec<String>) {
-        let (config, mistakes) = match fs::read_to_string(path) {
+        let (config, mistakes) = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => (Self::default(), Vec::new()),
-            Err(error) => (Self::default(), vec![error.to_string()]),
-            Ok(text) => Self::parse(&text),
+            Err(error) => (Self::default(), vec![format!("{error}; every setting has its default")]),
+            Ok(bytes) => Self::parse(&String::from_utf8_lossy(&bytes)),
         };
         (config, mistakes.iter().map(|mistake| format!("{}: {mistake}", path.display())).collect())
     }
 
     fn parse(text: &str) -> (Self, Vec<String>) {
-        let mut config = Self::default();
         if let Some(config) = toml::from_str::<Self>(text).ok().filter(|config| config.check().is_ok()) {
             return (config, Vec::new());
         }
-        let table: Table = match text.parse() {
-            Ok(table) => table,
-            Err(error) => return (config, vec![syntax(text, error.span(), error.message())]),
+        let (settings, mut mistakes) = match text.parse() {
+            Ok(table) => (flattened(&table).into_iter().map(|(key, value)| (key, Some(value))).collect(), Vec::new()),
+            Err(error) => {
+                let syntax = syntax(text, error.span(), error.message());
+                (line_by_line(text), vec![format!("{syntax}; the lines that can be read still apply")])
+            }
         };
-        let mut mistakes = Vec::new();
-        for (key, value) in flattened(&table) {
-            match config.with(&key, value) {
+        let (mut config, mut lost) = (Self::default(), Vec::new());
+        for (key, value) in settings {
+            match value.with_context(|| format!("{key} cannot be read")).and_then(|value| config.with(&key, value)) {
                 Ok(changed) => config = changed,
-                Err(error) => mistakes.push(error.to_string()),
+                Err(error) => lost.push((key, error)),
             }
         }
-        // Requests that were meant for another address must not go to the default one.
-        if mistakes.iter().any(|mistake| mistake.starts_with("analysis.base_url")) {
-            config.analysis.provider = Mode::Local;
-        }
+        mistakes.extend(lost.iter().map(|(key, error)| format!("{error}; {}", config.do_without(key))));
         (config, mistakes)
+    }
+
+    /// Takes the careful side where the default could be looser than what was meant, and says what applies.
+    fn do_without(&mut self, key: &str) -> &'static str {
+        if key.ends_with("strict_offline") {
+            self.protection.strict_offline = true;
+            "protection.strict_offline counts as true"
+        } else if key.starts_with("analysis.") {
+            // Requests must not go to another address, or on another budget, than was meant.
+            self.analysis.provider = Mode::Local;
+            "analysis.provider counts as local"
+        } else {
+            "the default applies"
+        }
     }
 
     fn table(&self) -> Table {
@@ -279,6 +293,29 @@ fn syntax(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> St
         1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count(),
         message.trim()
     )
+}
+
+/// The settings in a file that is not TOML as a whole, with no value for one that is unreadable or given twice.
+/// No line can spoil the next, and the keys under a broken heading never fall into the section above it.
+fn line_by_line(text: &str) -> BTreeMap<String, Option<Value>> {
+    let (sections, mut section, mut settings) = (Config::default().table(), "", BTreeMap::new());
+    for line in text.trim_start_matches('\u{FEFF}').lines() {
+        let code = line.split('#').next().unwrap_or_default();
+        let name = code.trim_matches(|c: char| c.is_whitespace() || "[]\"'".contains(c));
+        if !code.contains('=') && (code.contains(['[', ']']) || sections.contains_key(name)) {
+            section = name;
+        } else if let Some(key) = name.split(['=', ':', ' ', '\t']).next().filter(|key| !key.is_empty()) {
+            let read = line.parse().map_or_else(
+                |_| vec![(key.to_owned(), None)],
+                |table| flattened(&table).into_iter().map(|(key, value)| (key, Some(value))).collect(),
+            );
+            for (key, value) in read {
+                let key = if section.is_empty() { key } else { format!("{section}.{key}") };
+                settings.entry(key).and_modify(|first| *first = None).or_insert(value);
+            }
+        }
+    }
+    settings
 }
 
 fn flattened(table: &Table) -> Vec<(String, Value)> {

@@ -84,6 +84,25 @@ fn one_bad_setting_does_not_undo_the_others() {
 }
 
 #[test]
+fn a_syntax_error_costs_one_setting_and_loosens_none() {
+    let world = World::installed();
+    let cases = [
+        ("[thresholds]\nwarn = \"5\nhold = 50", "thresholds.hold = 50", "thresholds.warn cannot be read"),
+        ("[protection]\noops\nstrict_offline = true", "protection.strict_offline = true", "line 2"),
+        ("[protection]\nstrict_offline = tru", "protection.strict_offline = true", "counts as true"),
+        ("[protection]\n[notifications\nenabled = false", "protection.enabled = true", "line 2"),
+        ("[protection]\nnotificatons]\nenabled = false", "protection.enabled = true", "no setting"),
+        ("[protection]\nenabled = false\nenabled = true", "protection.enabled = true", "the default applies"),
+        ("[analysis]\nprovider = 'anthropic'\nbase_url = 'http://", "analysis.provider = \"local\"", "counts as local"),
+    ];
+    for (text, setting, problem) in cases {
+        world.write(world.root().join("config.toml"), text);
+        assert!(world.run(&["config", "get"]).stdout.contains(setting), "{text}");
+        assert!(world.run(&["status"]).stdout.contains(problem), "{text}");
+    }
+}
+
+#[test]
 fn no_threshold_denies_and_a_switch_turns_a_denial_into_a_hold() {
     let world = World::new();
     world.set("thresholds.hold", "1");
@@ -123,14 +142,6 @@ fn text_from_an_agent_cannot_act_on_the_terminal() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
-    let world = World::empty("dev");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    Said::from(world.command(BINARY).args(["config", "get"]).stdout(writer).output().unwrap()).silent();
-}
-
-#[test]
 fn the_export_is_redacted() {
     let world = World::installed();
     let _daemon = world.daemon();
@@ -142,4 +153,12 @@ fn the_export_is_redacted() {
     for private in ["fake-q8Zr41vKx7", "zebra", world.home.to_str().unwrap()] {
         assert!(!report.contains(private), "{private}");
     }
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let world = World::empty("dev");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    Said::from(world.command(BINARY).args(["config", "get"]).stdout(writer).output().unwrap()).silent();
 }
