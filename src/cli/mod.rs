@@ -24,7 +24,7 @@ mod verify;
 
 use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
-use std::{env, io, process};
+use std::{env, process};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -127,9 +127,6 @@ pub fn main() -> ExitCode {
         hand_over(&root);
     }
     command.run(root).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         tell!("tracerook: {}.", crate::text::visible(format!("{error:#}").trim_end_matches('.')));
         ExitCode::from(if error.is::<output::Usage>() { 2 } else { 1 })
     })

@@ -1,7 +1,7 @@
 //! How commands print and ask: data on stdout, messages on stderr, colour only for a terminal.
 
 use std::fmt::{self, Display};
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, bail};
@@ -12,9 +12,9 @@ use crate::analysis::Advice;
 use crate::judge::{Outcome, Report};
 use crate::text::visible;
 
-/// A line of data. A closed pipe becomes an error that ends the command quietly.
+/// A line of data. With nobody reading, the command still does its work and exits as it would have.
 macro_rules! say {
-    ($($text:tt)*) => { std::io::Write::write_all(&mut anstream::stdout(), format!("{}\n", format_args!($($text)*)).as_bytes())? };
+    ($($text:tt)*) => { _ = $crate::cli::output::offer(format_args!($($text)*))? };
 }
 
 /// A message for the person.
@@ -39,6 +39,14 @@ impl Display for Usage {
 }
 
 impl std::error::Error for Usage {}
+
+/// Prints a line of data, and says whether the pipe is still open.
+pub fn offer(line: impl Display) -> io::Result<bool> {
+    match anstream::stdout().write_all(format!("{line}\n").as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true),
+    }
+}
 
 /// Styled text. Whatever it holds stays text.
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -108,7 +116,7 @@ pub fn confirm(question: &str, already: bool) -> Result<()> {
 
 pub fn ask(prompt: &str) -> io::Result<String> {
     if io::stdin().is_terminal() {
-        eprint!("{prompt} ");
+        write!(io::stderr(), "{prompt} ")?;
     }
     Ok(io::stdin().lines().next().transpose()?.unwrap_or_default().trim().to_owned())
 }

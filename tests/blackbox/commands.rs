@@ -142,6 +142,22 @@ fn text_from_an_agent_cannot_act_on_the_terminal() {
 }
 
 #[test]
+fn a_closed_pipe_changes_neither_the_work_nor_the_exit_code() {
+    let world = World::empty("dev");
+    let unread = |arguments: &[&str]| {
+        let (_, writer) = std::io::pipe().unwrap();
+        Said::from(world.command(BINARY).args(arguments).stdout(writer).output().unwrap())
+    };
+    unread(&["config", "get"]).silent();
+    for command in [&["check", "rm -rf ~"][..], &["doctor"]] {
+        let said = unread(command);
+        assert_eq!((said.code, said.stderr.as_str()), (Some(1), ""));
+    }
+    unread(&["install", "claude", "--yes", "--no-service"]).ok();
+    assert!(world.read(".claude/settings.json").contains("PreToolUse"));
+}
+
+#[test]
 fn the_export_is_redacted() {
     let world = World::installed();
     let _daemon = world.daemon();
@@ -153,12 +169,4 @@ fn the_export_is_redacted() {
     for private in ["fake-q8Zr41vKx7", "zebra", world.home.to_str().unwrap()] {
         assert!(!report.contains(private), "{private}");
     }
-}
-
-#[test]
-fn a_closed_pipe_is_no_error() {
-    let world = World::empty("dev");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    Said::from(world.command(BINARY).args(["config", "get"]).stdout(writer).output().unwrap()).silent();
 }
