@@ -98,7 +98,10 @@ fn stream(rehearsal: &mut Rehearsal, host: Host) -> Result<()> {
             input.skip_until(b'\n')?;
         }
         if !line.trim_ascii().is_empty() {
-            say!("{}", crate::text::safe_json(&serde_json::to_string(&explain(rehearsal, host, &line))?));
+            let verdict = serde_json::to_string(&explain(rehearsal, host, &line))?;
+            if !output::offer(crate::text::safe_json(&verdict))? {
+                break;
+            }
         }
         line.clear();
     }

@@ -155,6 +155,8 @@ fn a_closed_pipe_changes_neither_the_work_nor_the_exit_code() {
     }
     unread(&["install", "claude", "--yes", "--no-service"]).ok();
     assert!(world.read(".claude/settings.json").contains("PreToolUse"));
+    let endless = format!("yes '{{}}' | '{BINARY}' check --events --adapter claude | head -1");
+    assert_eq!(world.sh(&world.project, &endless).lines().count(), 1);
 }
 
 #[test]
