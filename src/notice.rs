@@ -3,16 +3,18 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use crate::analysis::key;
 use crate::config::Config;
 use crate::host::Host;
 use crate::platform::{self, Choice, Notification};
 use crate::root::Root;
-use crate::wire::control::{self, Request};
 
 /// The child's first line, when all went well. Any other says what did not.
 pub const SHOWN: &str = "shown";
+pub const NO_ANSWER: &str = "the notification service did not answer";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Notice {
@@ -24,20 +26,23 @@ pub enum Notice {
 }
 
 /// The program that sends notifications: on macOS the app bundle, if there is one.
-pub fn sender(root: &Root) -> PathBuf {
+fn sender(root: &Root) -> PathBuf {
     let bundled = root.path().join("TraceRook.app/Contents/MacOS/tracerook");
     let installed = [bundled, root.binary()].into_iter().find(|path| path.exists());
     installed.or_else(|| std::env::current_exe().ok()).unwrap_or_default()
 }
 
 impl Notice {
-    /// The command line of the child that shows it.
-    pub fn arguments(self, host: Option<Host>, id: &str) -> Vec<String> {
+    /// The child that shows it, for as long as its standard input is open.
+    pub fn command(self, root: &Root, host: Option<Host>, id: &str) -> Command {
         let kind = match self {
             Self::Approval { seconds } => seconds.to_string(),
             other => format!("{other:?}").to_lowercase(),
         };
-        ["notify", &kind, id].into_iter().chain(host.map(Host::id)).map(str::to_owned).collect()
+        let mut command = Command::new(sender(root));
+        command.args(["notify", &kind, id]).args(host.map(Host::id)).env_remove(key::VARIABLE);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
     }
 
     pub fn lifetime(self) -> Duration {
@@ -82,12 +87,11 @@ impl Notice {
         let bundled = sender(root) != root.binary() && root.binary().exists();
         let sender = if settings.sender.is_empty() && bundled { "com.tracerook.app" } else { &settings.sender };
         let choice = platform::notify(&self.notification(host, id, sender), || _ = writeln!(io::stdout(), "{SHOWN}"));
+        let program = if root.binary().exists() { root.binary() } else { std::env::current_exe()? };
         match choice.inspect_err(|why| _ = writeln!(io::stdout(), "{why}"))? {
-            Choice::Block => {
-                drop(control::ask(root, Request::Answer { id: id.into(), fingerprint: None, allow: false }))
-            }
+            // The daemon hears only the installed program, and the bundle has another signature.
+            Choice::Block => drop(Command::new(program).args(["deny", id]).output()?),
             Choice::Open => {
-                let program = if root.binary().exists() { root.binary() } else { std::env::current_exe()? };
                 let target = match self {
                     Self::Approval { .. } => &["--approval", id][..],
                     Self::Denial | Self::Warning => &["--incident", id],

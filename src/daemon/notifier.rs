@@ -1,17 +1,17 @@
 //! Notifications, each from a short-lived child, so that one that hangs or crashes costs nothing.
 
-use std::process::Stdio;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{ChildStdin, Command};
-use tokio::sync::oneshot;
+use tokio::process::Command;
+use tokio::sync::{Mutex, oneshot};
 use tokio::time::timeout;
 
 use super::Daemon;
 use crate::host::Host;
 pub use crate::notice::Notice;
+use crate::{notice, platform};
 
 const MAX_CHILDREN: usize = 12;
 /// After a failure, denials and warnings are not tried again for this long.
@@ -20,14 +20,14 @@ const RETRY: Duration = Duration::from_secs(30);
 #[derive(Default)]
 pub struct Notifier {
     children: usize,
-    /// Banners for approvals that are on the screen.
-    waiting: usize,
+    /// Held by the approval whose banner is on the screen, where there can be only one.
+    turn: Rc<Mutex<()>>,
     pub problem: Option<(String, Instant)>,
 }
 
-/// A notification, which is taken down when this is dropped.
+/// A notification. An approval's is taken down when this is dropped.
 pub struct Banner {
-    _input: Option<ChildStdin>,
+    _wanted: oneshot::Sender<()>,
     shown: oneshot::Receiver<bool>,
 }
 
@@ -50,43 +50,75 @@ impl Daemon {
     }
 
     pub(super) fn banner(self: &Rc<Self>, notice: Notice, host: Option<Host>, id: &str) -> Option<Banner> {
-        let is_approval = matches!(notice, Notice::Approval { .. });
-        let mut notifier = self.notifier.borrow_mut();
         if !self.settings().0.notifications.enabled {
             return None;
         }
-        let (report, shown) = oneshot::channel();
-        // Where clicks cannot be told apart, the one banner that is up stands for the whole queue.
-        if notifier.children >= MAX_CHILDREN
-            || (is_approval && notifier.waiting > 0 && crate::platform::ONE_BANNER_AT_A_TIME)
-        {
+        let ((report, shown), (wanted, dropped)) = (oneshot::channel(), oneshot::channel());
+        let mut notifier = self.notifier.borrow_mut();
+        if notifier.children >= MAX_CHILDREN {
             let _ = report.send(notifier.problem.is_none());
-            return Some(Banner { _input: None, shown });
+        } else {
+            notifier.children += 1;
+            let (daemon, id) = (Rc::clone(self), id.to_owned());
+            tokio::task::spawn_local(async move {
+                daemon.show_in_turn(notice, host, &id, report, dropped).await;
+                daemon.notifier.borrow_mut().children -= 1;
+            });
         }
-        let mut command = Command::new(crate::notice::sender(&self.root));
-        command.args(notice.arguments(host, id)).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        command.env_remove(crate::analysis::key::VARIABLE);
-        let mut child = command.kill_on_drop(true).spawn().ok()?;
-        let (input, output) = (child.stdin.take(), child.stdout.take()?);
-        notifier.children += 1;
-        notifier.waiting += usize::from(is_approval);
-        let (own_input, input) = if is_approval { (None, input) } else { (input, None) };
-        let daemon = Rc::clone(self);
-        tokio::task::spawn_local(async move {
-            let line = timeout(Duration::from_secs(5), BufReader::new(output).lines().next_line()).await;
-            let line = line
-                .ok()
-                .and_then(|line| line.ok()?)
-                .unwrap_or_else(|| "the notification service did not answer".into());
-            let problem = (line != crate::notice::SHOWN).then(|| (line, Instant::now()));
-            let _ = report.send(problem.is_none());
-            daemon.notifier.borrow_mut().problem = problem;
-            let _ = timeout(notice.lifetime() + Duration::from_secs(2), child.wait()).await;
-            drop(own_input);
-            let mut notifier = daemon.notifier.borrow_mut();
-            notifier.children -= 1;
-            notifier.waiting -= usize::from(is_approval);
-        });
-        Some(Banner { _input: input, shown })
+        Some(Banner { _wanted: wanted, shown })
+    }
+
+    /// Where clicks cannot be told apart, the banner that is up stands for the queue until it goes.
+    async fn show_in_turn(
+        &self,
+        notice: Notice,
+        host: Option<Host>,
+        id: &str,
+        report: oneshot::Sender<bool>,
+        mut dropped: oneshot::Receiver<()>,
+    ) {
+        let (Notice::Approval { seconds }, true) = (notice, platform::ONE_BANNER_AT_A_TIME) else {
+            return self.show(notice, host, id, Some(report), dropped).await;
+        };
+        let (turn, held_at) = (Rc::clone(&self.notifier.borrow().turn), Instant::now());
+        if let Ok(_turn) = turn.try_lock() {
+            return self.show(notice, host, id, Some(report), dropped).await;
+        }
+        let _ = report.send(self.notifier.borrow().problem.is_none());
+        let _turn = tokio::select! {
+            biased;
+            _ = &mut dropped => return,
+            turn = turn.lock() => turn,
+        };
+        let seconds = seconds.saturating_sub(held_at.elapsed().as_secs() as u16);
+        self.show(Notice::Approval { seconds }, host, id, None, dropped).await;
+    }
+
+    /// Runs one child to its end.
+    async fn show(
+        &self,
+        notice: Notice,
+        host: Option<Host>,
+        id: &str,
+        report: Option<oneshot::Sender<bool>>,
+        dropped: oneshot::Receiver<()>,
+    ) {
+        let Ok(mut child) = Command::from(notice.command(&self.root, host, id)).kill_on_drop(true).spawn() else {
+            return;
+        };
+        let (Some(input), Some(output)) = (child.stdin.take(), child.stdout.take()) else { return };
+        let line = timeout(Duration::from_secs(5), BufReader::new(output).lines().next_line()).await;
+        let line = line.ok().and_then(|line| line.ok()?).unwrap_or_else(|| notice::NO_ANSWER.into());
+        let problem = (line != notice::SHOWN).then(|| (line, Instant::now()));
+        let _ = report.map(|report| report.send(problem.is_none()));
+        self.notifier.borrow_mut().problem = problem;
+        let ending = async {
+            tokio::select! {
+                _ = child.wait() => {}
+                _ = dropped, if matches!(notice, Notice::Approval { .. }) => drop(input),
+            }
+            child.wait().await
+        };
+        let _ = timeout(notice.lifetime() + Duration::from_secs(2), ending).await;
     }
 }

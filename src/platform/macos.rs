@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use core_foundation::base::TCFType;
 use core_foundation::data::CFData;
@@ -23,6 +24,7 @@ pub const ONE_BANNER_AT_A_TIME: bool = true;
 pub const MANAGER: Manager = Manager::Launchd;
 pub const CLAUDE_MANAGED_SETTINGS: &str = "/Library/Application Support/ClaudeCode/managed-settings.json";
 pub(super) const SLEEP_COUNTING_CLOCK: libc::clockid_t = libc::CLOCK_MONOTONIC_RAW;
+const DELIVERY_TIME: Duration = Duration::from_secs(2);
 
 #[link(name = "Security", kind = "framework")]
 unsafe extern "C" {
@@ -135,7 +137,9 @@ pub fn notify(notification: &Notification, shown: impl FnOnce()) -> io::Result<C
     }
     // The system does not say whether a banner appeared.
     shown();
-    exit_when_done(notification.lifetime, || {});
+    // Whoever asked for a mere notice may be gone at once, before `send` has handed it over.
+    let grace = if notification.can_block { Duration::ZERO } else { DELIVERY_TIME };
+    exit_when_done(notification.lifetime, move || std::thread::sleep(grace));
     Ok(match banner.send().map_err(io::Error::other)? {
         NotificationResponse::Click => Choice::Open,
         NotificationResponse::ActionButton(_) if notification.can_block => Choice::Block,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde::Serialize;
 
@@ -47,10 +47,7 @@ fn note(name: &'static str, detail: impl Into<String>, fix: impl Into<String>) -
 
 /// Sends a test notification. The system says only that it took it, not that anyone saw it.
 pub fn test_notification(root: &Root) -> Result<(), String> {
-    let mut command = Command::new(notice::sender(root));
-    command.args(Notice::Test.arguments(None, "")).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-    command.env_remove(crate::analysis::key::VARIABLE);
-    let mut child = command.spawn().map_err(|error| error.to_string())?;
+    let mut child = Notice::Test.command(root, None, "").spawn().map_err(|error| error.to_string())?;
     let (output, (said, heard)) = (child.stdout.take(), std::sync::mpsc::channel());
     std::thread::spawn(move || {
         let _ = said.send(output.and_then(|output| BufReader::new(output).lines().next()?.ok()));
@@ -60,7 +57,7 @@ pub fn test_notification(root: &Root) -> Result<(), String> {
     match heard.recv_timeout(std::time::Duration::from_secs(3)) {
         Ok(Some(line)) if line == notice::SHOWN => Ok(()),
         Ok(Some(why)) => Err(why),
-        _ => Err("the notification service did not answer".into()),
+        _ => Err(notice::NO_ANSWER.into()),
     }
 }
 
