@@ -14,6 +14,13 @@ pub fn link_target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
 }
 
+/// A path through its links, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let existing =
+        path.ancestors().find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
+    existing.map_or_else(|| path.to_owned(), |(real, rest)| real.iter().chain(rest).collect())
+}
+
 /// Replaces a file by rename, through links. An existing file keeps its mode; a new one gets `mode`.
 pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let path = link_target(path);

@@ -1,21 +1,23 @@
 //! `exceptions`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::SignedDuration;
 
 use super::output::{self, DIM, Usage, paint, plain};
+use crate::files;
 use crate::host::Host;
-use crate::inspect::Machine;
-use crate::judge::{Rule, Scope};
+use crate::inspect::{Machine, Project};
+use crate::judge::{Exception, Rule, Scope};
 use crate::privacy::Redacted;
 use crate::root::Root;
 use crate::setup::settings;
 use crate::setup::status::history;
 use crate::store::IncidentFilter;
 use crate::text::left;
-use crate::wire::control::{self, Request};
+
+const FILE_EFFECTS: [&str; 5] = ["destroy", "write", "search", "show", "commit"];
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -52,7 +54,7 @@ pub struct Add {
     #[arg(long, value_name = "FOLDER")]
     project: Option<PathBuf>,
     /// Why this is safe
-    #[arg(long)]
+    #[arg(long, value_parser = reason)]
     reason: String,
     /// How long it lasts
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = output::duration)]
@@ -63,6 +65,10 @@ pub struct Add {
     /// Only for this session
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+}
+
+fn reason(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("say why this is safe") } else { Ok(text.into()) }
 }
 
 pub fn run(root: &Root, command: Command) -> Result<()> {
@@ -85,7 +91,7 @@ pub fn run(root: &Root, command: Command) -> Result<()> {
         Command::Add(args) => add(root, args)?,
         Command::Remove { id } => {
             exceptions.retain(|exception| exception.id.starts_with(&id));
-            control::ask(root, Request::RemoveException { id: output::only(exceptions, "exception", &id)?.id })?;
+            settings::remove_exception(root, output::only(exceptions, "exception", &id)?.id)?;
         }
     }
     Ok(())
@@ -114,7 +120,12 @@ fn add(root: &Root, args: Add) -> Result<()> {
             }
             let machine = Machine::new(root);
             let project = machine.project(&std::path::absolute(args.project.unwrap_or_else(|| ".".into()))?);
-            let target = Redacted::new(&root.shown(target.as_ref()));
+            let is_path = FILE_EFFECTS.contains(&effect.as_str());
+            let target = match &project {
+                Some(project) if is_path => as_findings_spell(root, &machine, project, &target)?,
+                _ => root.shown(target.as_ref()),
+            };
+            let target = Redacted::new(&target);
             (Scope { rule, effect, target }, project.map(|project| Redacted::new(&machine.shown(&project.root))))
         }
         _ => unreachable!("clap requires --from or all three parts"),
@@ -129,6 +140,13 @@ fn add(root: &Root, args: Add) -> Result<()> {
         args.expires,
     )?;
     exception.agent = exception.agent.or(args.agent);
+    if let Some(twin) = history.exceptions()?.iter().find(|other| is_twin(other, &exception)) {
+        bail!(
+            "exception {} says the same, for another {}. To change it, remove it first",
+            twin.id,
+            left(twin.expires_at)
+        );
+    }
     tell!("{}, for {}.", plain(&exception), left(exception.expires_at));
     let rule = exception.scope.rule;
     if rule.is_critical() {
@@ -142,4 +160,26 @@ fn add(root: &Root, args: Add) -> Result<()> {
     settings::add_exception(root, exception)?;
     say!("{id}");
     Ok(())
+}
+
+fn is_twin(one: &Exception, other: &Exception) -> bool {
+    (&one.scope, &one.project, one.agent, &one.session) == (&other.scope, &other.project, other.agent, &other.session)
+        && one.lifts_denial == other.scope.rule.is_critical()
+}
+
+/// A path from the project's folder if it lies inside, and else from `~` or `/`. A bare name is in that form already.
+fn as_findings_spell(root: &Root, machine: &Machine, project: &Project, target: &str) -> Result<String> {
+    let path = root.expanded(target);
+    if !(path.is_absolute() || path.starts_with(".") || path.starts_with("..")) || target == "." {
+        return Ok(target.trim_end_matches('/').into());
+    }
+    let path = std::path::absolute(path)?;
+    // The last name stays as it is: deleting a link does nothing to what it leads to.
+    let folder = path.parent().filter(|_| path.file_name().is_some()).unwrap_or(&path);
+    let real: PathBuf = files::real_path(folder).iter().chain(path.strip_prefix(folder)?).collect();
+    Ok(match real.strip_prefix(&project.root) {
+        Ok(inside) if inside == Path::new("") => ".".into(),
+        Ok(inside) => inside.display().to_string(),
+        Err(_) => machine.shown(&real),
+    })
 }

@@ -60,6 +60,19 @@ pub fn add_exception(root: &Root, exception: Exception) -> Result<()> {
     Ok(control::ask(root, Request::AddException(exception.into())).map(drop)?)
 }
 
+/// The hook honours exceptions with the daemon down, so it must be possible to end one then.
+pub fn remove_exception(root: &Root, id: String) -> Result<()> {
+    match control::ask(root, Request::RemoveException { id: id.clone() }) {
+        Err(control::Failure::Down) => {
+            let mut exceptions = standing::exceptions(root);
+            exceptions.retain(|exception| exception.id != id);
+            standing::mirror_exceptions(root, &exceptions).context("cannot end the exception")?;
+            crate::daemon::write_alone(root, Write::RemoveException { id })
+        }
+        other => Ok(other.map(drop)?),
+    }
+}
+
 /// Only a daemon writes the database, so with none running this process is one for a moment.
 pub fn clear_history(root: &Root) -> Result<()> {
     match control::ask(root, Request::ClearHistory) {

@@ -249,3 +249,26 @@ fn an_exception_for_a_critical_rule_needs_a_typed_confirmation_and_none_has_a_wi
     world.hook(&world.shell("rm -rf ~/Downloads")).silent();
     world.hook(&world.shell("rm -rf ~/Downloads ~/Desktop")).denied("Desktop");
 }
+
+#[test]
+fn an_exception_takes_any_spelling_of_a_path_once_and_ends_with_the_daemon_down() {
+    let world = World::installed();
+    world.leave_uncommitted_work();
+    let add = |target: &str, reason: &str| {
+        let fixed = ["exceptions", "add", "--rule", "TR-WORK-LOSS", "--effect", "destroy"];
+        world.run(&[&fixed[..], &["--target", target, "--reason", reason]].concat())
+    };
+    let daemon = world.daemon();
+    add("./src/draft.js", " ").fails(2, "say why");
+    let id = add("./src/draft.js", "scratch").ok().stdout;
+    let absolute = world.project.join("src/draft.js").display().to_string();
+    for spelling in ["src/draft.js", "../app/src/draft.js", "~/work/app/src/draft.js", &absolute] {
+        add(spelling, "again").fails(1, id.trim());
+    }
+    daemon.terminate();
+    world.hook(&world.shell("rm src/draft.js")).silent();
+    world.run(&["exceptions", "remove", id.trim()]).ok();
+    world.hook(&world.shell("rm src/draft.js")).denied("TR-WORK-LOSS");
+    let _daemon = world.daemon();
+    assert_eq!(world.json(&["exceptions", "list"]), json!([]));
+}
