@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::output::{only, plain};
 use crate::root::Root;
 use crate::setup::status::history;
-use crate::store::ApprovalState;
+use crate::store::{ApprovalState, name_of};
 use crate::wire::control::{self, Failure, NOT_FOR_AGENTS, Request};
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub fn run(root: &Root, args: &Args, allow: bool) -> Result<()> {
         Err(Failure::Refused(why)) if why == NOT_FOR_AGENTS => bail!(why),
         Err(failure) => match find()?.state {
             ApprovalState::Pending => bail!(failure),
-            state => bail!("No longer pending: it ended as {}", state.label()),
+            state => bail!("No longer pending: it ended as {}", name_of(&state)),
         },
     }
     let summary = approval.map(|found| format!(": {}", plain(found.report.summary))).unwrap_or_default();

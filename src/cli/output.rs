@@ -124,7 +124,8 @@ pub fn ask(prompt: &str) -> io::Result<String> {
 /// The one record whose id starts with what the user typed.
 pub fn only<T>(mut found: Vec<T>, noun: &str, id: &str) -> Result<T> {
     match found.pop() {
-        Some(one) if found.is_empty() && !id.is_empty() => Ok(one),
+        _ if id.is_empty() => Err(Usage(format!("the {noun}'s id is empty")).into()),
+        Some(one) if found.is_empty() => Ok(one),
         Some(_) => bail!("more than one {noun} starts with `{id}`; give more of its id"),
         None => bail!("there is no {noun} `{id}`"),
     }

@@ -100,7 +100,7 @@ pub enum Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Down => f.write_str("the daemon is not running; `tracerook install` starts it"),
+            Self::Down => f.write_str("the daemon is not running or not answering; `tracerook install` starts it anew"),
             Self::Refused(why) => f.write_str(why),
         }
     }

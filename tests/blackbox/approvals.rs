@@ -272,3 +272,13 @@ fn an_exception_takes_any_spelling_of_a_path_once_and_ends_with_the_daemon_down(
     let _daemon = world.daemon();
     assert_eq!(world.json(&["exceptions", "list"]), json!([]));
 }
+
+#[test]
+fn a_second_answer_is_told_the_state() {
+    let world = World::installed();
+    let _daemon = world.daemon();
+    let (hook, id) = hold(&world, "npm publish");
+    world.run(&["deny", &id]).ok();
+    ended(hook).denied("said no");
+    world.run(&["deny", &id]).fails(1, "it ended as denied");
+}

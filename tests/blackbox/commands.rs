@@ -54,6 +54,7 @@ fn everything_works_before_anything_is_installed() {
     ["approvals", "incidents", "sessions"].iter().for_each(|list| assert_eq!(world.json(&[list]), json!([])));
     world.run(&["incidents", "abc"]).fails(1, "no incident `abc`");
     world.run(&["approve", "abc"]).fails(1, "no approval `abc`");
+    world.run(&["approve", ""]).fails(2, "id is empty");
     world.run(&["verify"]).fails(1, "tracerook install");
     world.run(&["doctor"]).fails(1, "tracerook install");
     world.run(&["frobnicate"]).fails(2, "Usage");
