@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{our_groups, parse};
+use super::{our_groups, parse, schema};
 use crate::host::Host;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -57,13 +57,20 @@ pub fn compare(path: &Path, before: &str, after: &str, holds_hook: bool) -> Opti
         && new.as_object().is_some_and(|fields| fields.keys().any(|key| key != "hooks" && key != "description"));
     let trust = |settings: &Value| settings["hooks"]["state"].as_object().cloned().unwrap_or_default();
     let loses_trust = trust(&old).iter().any(|(hook, state)| trust(&new).get(hook) != Some(state));
-    if switches_off(&new) && !switches_off(&old) {
+    let is_claudes = is_json && !path.ends_with("hooks.json");
+    let is_hooked = holds_hook || our_groups(&old, "PreToolUse").next().is_some();
+    if (switches_off(&new) && !switches_off(&old)) || (is_claudes && is_hooked && adds_mistake(&old, &new)) {
         Some(Edit::TurnsHooksOff)
     } else if moves_ours || (holds_hook && (voids || loses_trust || (is_json && is_blank(&new)))) {
         Some(Edit::RemovesHook)
     } else {
         widening(&old, &new).map(Edit::Widens)
     }
+}
+
+fn adds_mistake(old: &Value, new: &Value) -> bool {
+    let had = schema::mistakes(old);
+    schema::mistakes(new).iter().any(|mistake| !had.contains(mistake))
 }
 
 fn widening(old: &Value, new: &Value) -> Option<&'static str> {

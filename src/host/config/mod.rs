@@ -1,6 +1,7 @@
 //! The hosts' config files, and TraceRook's entries in them.
 
 mod edit;
+pub mod schema;
 
 use std::path::{Path, PathBuf};
 
