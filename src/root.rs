@@ -5,7 +5,7 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use crate::platform;
+use crate::{files, platform};
 
 #[derive(Debug, Clone)]
 pub struct Root {
@@ -13,23 +13,24 @@ pub struct Root {
     home: PathBuf,
 }
 
+fn root_of(program: &Path) -> Option<PathBuf> {
+    let root = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
+    (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
+}
+
 impl Root {
     /// The installed binary goes by its own path, so that no variable can point the hook elsewhere.
     pub fn find() -> Self {
         let home = env::home_dir().unwrap_or_else(|| "/".into());
-        let own = env::current_exe().ok().and_then(|exe| {
-            let root = exe.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
-            (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
-        });
-        let path = own.unwrap_or_else(|| {
-            let path = platform::data_folder(&home).join(platform::ROOT_NAME);
-            // The same spelling as the installed copy will find, whether or not it exists yet.
-            let existing = path
-                .ancestors()
-                .find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
-            existing.map_or_else(|| path.clone(), |(real, rest)| real.iter().chain(rest).collect())
-        });
+        let own = env::current_exe().ok().and_then(|program| root_of(&program));
+        // The same spelling as the installed copy will find, whether or not it exists yet.
+        let path = own.unwrap_or_else(|| files::real_path(&platform::data_folder(&home).join(platform::ROOT_NAME)));
         Self { path, home }
+    }
+
+    /// The root in which `program` is the installed copy.
+    pub fn holding(&self, program: &Path) -> Option<Self> {
+        Some(Self { path: root_of(program)?, home: self.home.clone() })
     }
 
     pub fn create(&self) -> io::Result<()> {

@@ -18,7 +18,7 @@ pub struct Args {
 }
 
 pub fn run(root: &Root, args: &Args) -> Result<ExitCode> {
-    let status = Status::now(root);
+    let status = Status::fresh(root);
     let checks = doctor::examine(root, &status);
     for check in &checks {
         let verdict = match check.verdict {

@@ -90,13 +90,14 @@ pub fn run(root: &Root, args: &Args) -> Result<ExitCode> {
 fn describe(root: &Root, plan: &Plan) -> Result<()> {
     tell!("{PROMISE}\n");
     for (host, own) in &plan.hosts {
-        let version = own.version.as_deref().unwrap_or("(its program was not found)");
+        let version = own.version.as_deref().unwrap_or("(version unknown)");
         tell!(
             "{} {version}{}",
             paint(BOLD, host.title()),
             if own.change.is_empty() { ": the hooks are in place" } else { "" }
         );
         output::diff(&own.change.diff(root))?;
+        own.others.iter().for_each(|folder| tell!("The hooks in {} stay as they are.", plain(root.shown(folder))));
     }
     let steps = [
         plan.copies_binary.then(|| format!("copy this program to {}", root.shown(&root.binary()))),
@@ -116,7 +117,7 @@ fn describe(root: &Root, plan: &Plan) -> Result<()> {
 }
 
 fn finish(root: &Root, hosts: &[Host]) -> Result<ExitCode> {
-    let status = Status::now(root);
+    let status = Status::fresh(root);
     let is_due = |host: &&Host| {
         let found = &status.integrations[host];
         found.can_verify && found.coverage != Coverage::Verified && found.host_version.is_some()

@@ -32,7 +32,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::host::Host;
 use crate::notice::Notice;
 use crate::root::Root;
-use crate::{daemon, files, hook};
+use crate::{daemon, files, hook, setup};
 
 /// Guards your machine against your own coding agents.
 ///
@@ -122,7 +122,7 @@ pub fn main() -> ExitCode {
         return hook::run(host);
     }
     let command = Cli::parse().command;
-    let root = Root::find();
+    let root = setup::locate();
     if command.needs_installed_copy() {
         hand_over(&root);
     }

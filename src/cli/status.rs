@@ -7,7 +7,8 @@ use crate::analysis::Mode;
 use crate::effect::count;
 use crate::root::Root;
 use crate::setup::coverage::Coverage;
-use crate::setup::status::{Protection, Status};
+use crate::setup::service;
+use crate::setup::status::{Protection, Status, uninspected_calls};
 use crate::store::name_of;
 use crate::text::{ago, capitalized, left};
 
@@ -37,7 +38,7 @@ pub fn run(root: &Root, args: &Args) -> Result<()> {
     let style = if status.protection == Protection::Active { GOOD } else { CAUTION };
     let pause = status.paused_until.map(|until| format!(", for another {}", left(until))).unwrap_or_default();
     row("Protection", paint(style, name_of(&status.protection)) + &pause)?;
-    row("Daemon", if status.daemon.running { paint(GOOD, "running") } else { paint(BAD, "not running") })?;
+    row("Daemon", if status.daemon.running { paint(GOOD, "running") } else { paint(BAD, service::silence(root)) })?;
     for (host, found) in &status.integrations {
         let style = match found.coverage {
             Coverage::Verified => GOOD,
@@ -47,6 +48,13 @@ pub fn run(root: &Root, args: &Args) -> Result<()> {
         };
         row(host.title(), format!("{}: {}", paint(style, found.coverage.label()), plain(&found.reason)))?;
         found.fix.iter().try_for_each(|fix| row("", plain(fix)))?;
+        let hook_errors = [
+            (uninspected_calls(root, *host), "call", "held or denied in the last day; see `tracerook incidents`"),
+            (found.health.degraded_inspections as usize, "other event", "passed over"),
+        ];
+        for (times, noun, fate) in hook_errors.into_iter().filter(|(times, ..)| found.configured && *times > 0) {
+            row("", paint(CAUTION, format_args!("Could not be inspected: {}, {fate}", count(times, noun))))?;
+        }
         found
             .gaps
             .iter()

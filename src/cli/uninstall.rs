@@ -41,7 +41,9 @@ pub fn run(root: &Root, args: &Args) -> Result<()> {
         control::permit(root, "uninstall")?;
         output::confirm("Make these changes?", args.yes)?;
         plan.apply(root)?;
-        tell!("Uninstalled. Restart any Codex session that is open: it keeps the hooks that it started with.");
+        tell!("Uninstalled.");
     }
+    let when = if args.dry_run { "Afterwards: " } else { "" };
+    plan.next_steps().iter().for_each(|step| tell!("{when}{step}"));
     Ok(())
 }

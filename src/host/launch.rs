@@ -19,6 +19,8 @@ const DUMMY_KEY: &str = "dummy-key-for-the-scripted-model";
 const CLAUDE_SWITCHES: [&str; 4] =
     ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_MANTLE"];
 const CLAUDE_LOGINS: [&str; 3] = ["ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"];
+/// Where a version manager's shim looks for the real program.
+const SHIM_VARIABLES: [&str; 5] = ["ASDF_DIR", "ASDF_DATA_DIR", "MISE_CONFIG_DIR", "MISE_DATA_DIR", "VOLTA_HOME"];
 
 /// A host as installed on this machine.
 #[derive(Debug, Clone)]
@@ -69,7 +71,8 @@ impl Launch {
             ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"]
                 .map(|name| (name, "1")),
         );
-        if self.folder != self.home.join(format!(".{}", self.host.id())) {
+        command.envs(SHIM_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        if self.folder != self.host.default_folder(&self.home) {
             command.env(self.host.folder_variable(), &self.folder);
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -77,15 +80,14 @@ impl Launch {
     }
 
     fn settings(&self, name: &str) -> Value {
-        let path = self.folder.join(name);
-        fs::read_to_string(&path).ok().and_then(|text| config::parse(&path, &text)).unwrap_or_default()
+        config::read(&self.folder.join(name)).unwrap_or_default()
     }
 
     pub fn version(&self) -> Option<String> {
-        // With a home of its own, so that asking leaves nothing in the user's.
+        // With a settings folder of its own, so that asking leaves nothing in the user's. A shim needs the real home.
         let scratch = tempfile::tempdir().ok()?;
         let mut command = self.command(scratch.path());
-        command.arg("--version").env("HOME", scratch.path()).env_remove(self.host.folder_variable());
+        command.arg("--version").env(self.host.folder_variable(), scratch.path());
         let mut child = Limited::start(&mut command, Duration::from_secs(10)).ok()?;
         let text = io::read_to_string(child.0.stdout.take()?).ok()?;
         text.split_whitespace()

@@ -58,10 +58,14 @@ impl Host {
         }
     }
 
-    /// Where the host keeps its settings.
+    pub fn default_folder(self, home: &Path) -> PathBuf {
+        home.join(format!(".{}", self.id()))
+    }
+
+    /// Where the host keeps its settings, if it is started with this environment.
     pub fn folder(self, home: &Path) -> PathBuf {
         let moved = env::var_os(self.folder_variable()).and_then(|folder| std::path::absolute(folder).ok());
-        moved.unwrap_or_else(|| home.join(format!(".{}", self.id())))
+        moved.unwrap_or_else(|| self.default_folder(home))
     }
 
     /// The folder that the session started in, as a hook process can tell. Codex lets the model

@@ -11,7 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::change::FileChange;
 use super::hooks_file::with_entries;
-use super::{Hooked, Installation, on_path, probe, service};
+use super::installation::{self, Hooked, Installation, on_path};
+use super::{probe, service};
 use crate::files;
 use crate::host::{Host, config};
 use crate::platform::{self, Manager};
@@ -32,14 +33,18 @@ pub struct HostPlan {
     /// `None` if the host's program was not found, or did not say.
     pub version: Option<String>,
     pub change: FileChange,
+    /// The host's other folders that have the hook, and keep it.
+    pub others: Vec<PathBuf>,
 }
 
 impl Plan {
     /// Without names, for every host that is found.
     pub fn new(root: &Root, names: &[Host], with_service: bool) -> Result<Self> {
         let installation = Installation::load(root);
-        let is_found =
-            |host: &Host| installation.launch(root, *host).is_some() || installation.folder(root, *host).is_dir();
+        let is_found = |host: &Host| {
+            let folder = host.folder(root.home());
+            folder.is_dir() || installation.launch(root, *host, &folder).is_some()
+        };
         let hosts: Vec<_> =
             if names.is_empty() { Host::ALL.into_iter().filter(is_found).collect() } else { names.to_vec() };
         if hosts.is_empty() {
@@ -54,9 +59,9 @@ impl Plan {
         let source = env::current_exe().context("cannot find this program's own file")?;
         let copies_binary =
             !files::is_executable(&root.binary()) || fs::read(root.binary()).ok() != Some(fs::read(&source)?);
-        let link = root.home().join(".local/bin/tracerook");
+        let link = installation::link(root);
         let is_on_path = on_path(&env::var("PATH").unwrap_or_default(), "tracerook").is_some();
-        let manager = with_service.then(|| service::available(root));
+        let manager = with_service.then(|| service::manager(root));
         Ok(Self {
             hosts: hosts
                 .into_iter()
@@ -93,8 +98,8 @@ impl Plan {
         for (&host, HostPlan { change, .. }) in &self.hosts {
             let folder = change.path.parent().unwrap_or(Path::new("/")).to_owned();
             let backup = if change.is_empty() { None } else { change.back_up(root, host.id())? };
-            if installation.hosts.get(&host).is_none_or(|hooked| hooked.folder != folder) {
-                installation.hosts.insert(host, Hooked { made_folder: !folder.exists(), folder, original: backup });
+            if installation.record(host, &folder).is_none() {
+                installation.hooked.push(Hooked { host, made_folder: !folder.exists(), folder, original: backup });
             }
         }
         if installation != before {
@@ -111,8 +116,10 @@ impl Plan {
 
 impl HostPlan {
     fn new(root: &Root, installation: &Installation, host: Host) -> Result<Self> {
-        let version = installation.launch(root, host).and_then(|launch| probe::version(root, &launch));
-        let path = installation.folder(root, host).join(host.hooks_file_name());
+        let folder = host.folder(root.home());
+        let version = installation.launch(root, host, &folder).and_then(|launch| probe::version(root, &launch));
+        let others = installation.folders(root, host).into_iter().filter(|other| *other != folder).collect();
+        let path = host.hooks_file(root.home());
         let change = FileChange::new(root, &path, |text| {
             let settings = config::parse(&path, text).unwrap_or_default();
             let is_present = |blocks| {
@@ -128,7 +135,7 @@ impl HostPlan {
                 host.events().map(|event| (event, host.entry(event, &root.binary(), blocks))).collect();
             with_entries(text, &entries).map(Some)
         })?;
-        Ok(Self { version, change })
+        Ok(Self { version, change, others })
     }
 }
 

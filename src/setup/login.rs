@@ -17,7 +17,7 @@ pub fn set(root: &Root, starts_at_login: bool) -> Result<()> {
         "this machine has no service manager for your account, so the next agent session starts the daemon"
     );
     let installation = Installation::load(root);
-    service::remove(root, installation.manager)?;
+    service::remove(root)?;
     Installation { manager: Some(manager), ..installation }.save(root).context("cannot record the installation")?;
     service::start(root, manager)
 }

@@ -1,41 +1,61 @@
-//! Facts that only a host can give, which take it up to a second. Each answer is kept until one of
-//! the files that it depends on changes.
+//! Facts that only a host can give, which take it up to a second, and so are kept for a while.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use serde::Serialize;
+use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::files;
+use crate::host::config;
 use crate::host::launch::{CodexHook, Launch};
 use crate::root::Root;
+
+const ANSWERS: &str = "hosts.json";
+/// A version manager's shim stays the same file when the host behind it is upgraded.
+const VERSION_LIFE: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Serialize, Deserialize)]
+struct Answer {
+    /// Of all that the answer depends on.
+    stamp: String,
+    asked_at: Timestamp,
+    value: Value,
+}
 
 fn remembered<T: Serialize + DeserializeOwned>(
     root: &Root,
     question: &str,
     stamp: String,
-    ask: impl FnOnce() -> T,
-) -> T {
-    let path = root.data("hosts.json");
-    let mut answers: BTreeMap<String, (String, Value)> = files::read_json(&path).unwrap_or_default();
-    let known = answers.remove(question).filter(|(own, _)| *own == stamp);
-    known.and_then(|(_, answer)| serde_json::from_value(answer).ok()).unwrap_or_else(|| {
-        let answer = ask();
-        // A host that did not answer is asked again next time.
-        if let Some(value) = serde_json::to_value(&answer).ok().filter(|value| !value.is_null()) {
-            answers.insert(question.into(), (stamp, value));
-            let _ = files::write_json(&path, &answers);
+    life: SignedDuration,
+    ask: impl FnOnce() -> Option<T>,
+) -> Option<T> {
+    let (path, now) = (root.data(ANSWERS), Timestamp::now());
+    let mut answers: BTreeMap<String, Answer> = files::read_json(&path).unwrap_or_default();
+    let value = match answers.remove(question).filter(|known| known.stamp == stamp) {
+        Some(known) if now.duration_since(known.asked_at).abs() < life => {
+            return serde_json::from_value(known.value).ok();
         }
-        answer
-    })
+        // The daemon may lack a variable that a shim needs, and then learns nothing new.
+        known => ask().and_then(|answer| serde_json::to_value(answer).ok()).or(known.map(|known| known.value))?,
+    };
+    answers.insert(question.into(), Answer { stamp, asked_at: now, value: value.clone() });
+    let _ = files::write_json(&path, &answers);
+    serde_json::from_value(value).ok()
+}
+
+/// Has every question asked again.
+pub fn forget(root: &Root) {
+    let _ = files::remove(&root.data(ANSWERS));
 }
 
 pub fn version(root: &Root, launch: &Launch) -> Option<String> {
-    remembered(root, &format!("{} version", launch.host.id()), files::stamp(&launch.program), || launch.version())
+    let question = format!("{} version", launch.host.id());
+    remembered(root, &question, files::stamp(&launch.program), VERSION_LIFE, || launch.version())
 }
 
 /// TraceRook's hooks as Codex sees them, in a project or outside any.
@@ -45,13 +65,11 @@ pub fn codex_hooks(root: &Root, launch: &Launch, project: Option<&Path>) -> Opti
     let content = inputs.iter().fold(Sha256::new(), |hash, path| {
         hash.chain_update(path.as_os_str().as_encoded_bytes()).chain_update(fs::read(path).unwrap_or_default())
     });
-    let stamp = format!("{} {}", files::stamp(&launch.program), hex::encode(content.finalize()));
-    remembered(root, if project.is_some() { "codex project hooks" } else { "codex hooks" }, stamp, || {
-        let hooks = launch.codex_hooks(project).ok()?.into_iter();
-        Some(
-            hooks
-                .filter(|hook| crate::host::config::is_ours(&serde_json::json!({ "command": hook.command })))
-                .collect(),
-        )
+    let stamp = format!("{:?} {}", version(root, launch), hex::encode(content.finalize()));
+    let question = format!("codex {}hooks in {}", project.map_or("", |_| "project "), launch.folder.display());
+    remembered(root, &question, stamp, SignedDuration::MAX, || {
+        let mut hooks = launch.codex_hooks(project).ok()?;
+        hooks.retain(|hook| config::is_ours(&json!({ "command": hook.command })));
+        Some(hooks)
     })
 }

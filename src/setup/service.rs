@@ -9,6 +9,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Installation;
+use crate::analysis::key;
 use crate::platform::{self, Manager, Signal};
 use crate::root::Root;
 use crate::wire::control;
@@ -21,6 +22,16 @@ const DESKTOP_VARIABLES: [&str; 6] =
 
 pub fn available(root: &Root) -> Manager {
     if platform::manager_serves(root.home()) { platform::MANAGER } else { Manager::Detached }
+}
+
+/// Whether the system's service manager has a file about the daemon.
+pub fn is_defined(root: &Root) -> bool {
+    definition(platform::MANAGER, root.home(), &root.binary()).is_some_and(|(path, _)| path.exists())
+}
+
+/// The manager to install under. One that is only out of reach, as under `su`, keeps its service.
+pub fn manager(root: &Root) -> Manager {
+    if is_defined(root) { platform::MANAGER } else { available(root) }
 }
 
 pub fn describe(manager: Manager) -> &'static str {
@@ -80,11 +91,16 @@ pub fn running(root: &Root) -> Option<u32> {
     Some(fs::read_to_string(path).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0))
 }
 
+/// What is the matter with a daemon that gives no answer.
+pub fn silence(root: &Root) -> &'static str {
+    if running(root).is_some() { "running but not answering" } else { "not running" }
+}
+
 /// Whether the service is defined as it should be, and its daemon answers.
 pub fn is_current(root: &Root, manager: Manager) -> bool {
-    let is_defined = definition(manager, root.home(), &root.binary())
+    let is_intact = definition(manager, root.home(), &root.binary())
         .is_none_or(|(path, text)| fs::read_to_string(path).is_ok_and(|own| own == text));
-    is_defined && answers(root)
+    is_intact && answers(root)
 }
 
 /// A refusal is an answer too: it means that this copy is not the installed one.
@@ -124,6 +140,14 @@ pub fn start(root: &Root, manager: Manager) -> Result<()> {
     });
     let path = path.transpose().context("cannot write the service's file")?.unwrap_or_default();
     match manager {
+        Manager::Launchd | Manager::Systemd if !platform::manager_serves(root.home()) => {
+            // The manager restarts a daemon of its own unasked. If it does not, one stands in for it.
+            let was_running = running(root).is_some();
+            stop_process(root)?;
+            if !(was_running && wait_for(Duration::from_secs(4), || answers(root))) {
+                start_detached(root, &[key::VARIABLE])?;
+            }
+        }
         Manager::Launchd => {
             let domain = format!("gui/{}", platform::user_id());
             let _ = manage("/bin/launchctl", &["bootout", &format!("{domain}/{LABEL}")]);
@@ -144,7 +168,7 @@ pub fn start(root: &Root, manager: Manager) -> Result<()> {
         }
         Manager::Detached => {
             stop_process(root)?;
-            start_detached(root, &[crate::analysis::key::VARIABLE])?;
+            start_detached(root, &[key::VARIABLE])?;
         }
     }
     ensure!(
@@ -155,16 +179,18 @@ pub fn start(root: &Root, manager: Manager) -> Result<()> {
     Ok(())
 }
 
-pub fn remove(root: &Root, manager: Option<Manager>) -> Result<()> {
-    // Either fails if the service is not loaded, which is the aim.
-    let _ = match manager {
-        Some(Manager::Launchd) => {
-            manage("/bin/launchctl", &["bootout", &format!("gui/{}/{LABEL}", platform::user_id())])
-        }
-        Some(Manager::Systemd) => manage("systemctl", &["--user", "disable", "--now", "tracerook"]),
-        _ => Ok(()),
-    };
-    if let Some((path, _)) = manager.and_then(|manager| definition(manager, root.home(), &root.binary())) {
+/// Stops the daemon and removes its service, whatever the record says and whether or not the manager can be reached.
+pub fn remove(root: &Root) -> Result<()> {
+    let has_service = is_defined(root) || Installation::load(root).manager == Some(platform::MANAGER);
+    if let Some((path, _)) = definition(platform::MANAGER, root.home(), &root.binary()).filter(|_| has_service) {
+        // Either fails if the service is not loaded, which is the aim.
+        let _ = match available(root) {
+            Manager::Launchd => manage("/bin/launchctl", &["bootout", &format!("gui/{}/{LABEL}", platform::user_id())]),
+            Manager::Systemd => manage("systemctl", &["--user", "disable", "--now", "tracerook"]),
+            Manager::Detached => Ok(()),
+        };
+        // The link that `systemctl enable` made.
+        files::remove(&path.with_file_name("default.target.wants/tracerook.service"))?;
         files::remove(&path)?;
     }
     stop_process(root)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 use super::coverage::{self, Coverage, Integration, Projects};
@@ -14,7 +14,7 @@ use crate::host::Host;
 use crate::policy::UserPolicy;
 use crate::root::Root;
 use crate::standing;
-use crate::store::{Gap, Reader, spool};
+use crate::store::{Gap, IncidentFilter, Reader, spool};
 use crate::wire::control::{self, Failure, Live};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -126,7 +126,21 @@ pub fn history(root: &Root) -> Result<Reader> {
     }
 }
 
+/// How many calls were stopped in the last day because they could not be inspected, up to a thousand.
+pub fn uninspected_calls(root: &Root, host: Host) -> usize {
+    let filter = IncidentFilter { agent: Some(host), text: "cannot be inspected".into(), ..IncidentFilter::default() };
+    let incidents = Reader::open(&root.database()).and_then(|reader| reader.incidents(&filter, 1000));
+    let since = Timestamp::now() - SignedDuration::from_hours(24);
+    incidents.iter().flatten().filter(|incident| incident.at > since && incident.report.outcome.stops()).count()
+}
+
 impl Status {
+    /// Slower than `now`, because each host is asked afresh.
+    pub fn fresh(root: &Root) -> Self {
+        super::probe::forget(root);
+        Self::now(root)
+    }
+
     pub fn now(root: &Root) -> Self {
         let live = control::flush(root);
         let running = !matches!(live, Err(Failure::Down));

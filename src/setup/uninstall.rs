@@ -1,20 +1,27 @@
 //! Taking out exactly what `install` put in.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::change::FileChange;
 use super::hooks_file::without_entries;
-use super::{Installation, provider, service};
+use super::installation::{Hooked, Installation};
+use super::{provider, service};
 use crate::analysis::key::Presence;
 use crate::files;
 use crate::host::{Host, config};
 use crate::root::Root;
 
+const RESTART_CODEX: &str = "Restart any Codex session that is open: it keeps the hooks that it started with.";
+const TRUST_AGAIN: &str = "Codex trusts a hook by its position, so it skips your own hooks that came after \
+    TraceRook's. Start `codex`, and trust them again when it says \"Hooks need review\".";
+
 pub struct Plan {
-    pub hosts: BTreeMap<Host, FileChange>,
+    /// By host and folder.
+    pub hosts: BTreeMap<(Host, PathBuf), FileChange>,
     /// No host is left, so the service and the program go too.
     pub is_last: bool,
     pub purges: bool,
@@ -24,15 +31,7 @@ impl Plan {
     /// Without names, for every host.
     pub fn new(root: &Root, names: &[Host], purges: bool) -> Result<Self> {
         let installation = Installation::load(root);
-        let file = |host: Host| installation.folder(root, host).join(host.hooks_file_name());
-        let is_hooked = |host: &Host| {
-            let settings = fs::read_to_string(file(*host))
-                .ok()
-                .and_then(|text| config::parse(&file(*host), &text))
-                .unwrap_or_default();
-            installation.hosts.contains_key(host)
-                || host.events().any(|event| config::our_groups(&settings, event).next().is_some())
-        };
+        let is_hooked = |host: &Host| !installation.folders(root, *host).is_empty();
         let (going, staying): (Vec<_>, Vec<_>) =
             Host::ALL.into_iter().filter(is_hooked).partition(|host| names.is_empty() || names.contains(host));
         ensure!(
@@ -40,21 +39,41 @@ impl Plan {
             "--purge removes everything, but the hook would stay in {}",
             staying[0].title()
         );
-        let change = |host: Host| {
-            // Without a record, nothing says that the file was ours to create.
-            let original = match installation.hosts.get(&host).map(|hooked| &hooked.original) {
-                Some(None) => None,
-                backup => Some(
-                    backup.and_then(|path| fs::read_to_string(path.as_ref()?).ok()).unwrap_or_else(|| "{}\n".into()),
-                ),
-            };
-            Ok((host, FileChange::new(root, &file(host), |text| without_entries(text, original.as_deref()))?))
-        };
-        Ok(Self { hosts: going.into_iter().map(change).collect::<Result<_>>()?, is_last: staying.is_empty(), purges })
+        let (mut hosts, mut seen) = (BTreeMap::new(), BTreeSet::new());
+        for host in going {
+            for folder in installation.folders(root, host) {
+                let file = folder.join(host.hooks_file_name());
+                // Several folders may be links to one file.
+                if seen.insert(files::real_path(&file)) {
+                    let original = original(&installation, host, &folder);
+                    let change = FileChange::new(root, &file, |text| without_entries(text, original.as_deref()))?;
+                    hosts.insert((host, folder), change);
+                }
+            }
+        }
+        Ok(Self { hosts, is_last: staying.is_empty(), purges })
     }
 
     pub fn is_empty(&self, root: &Root) -> bool {
-        self.hosts.is_empty() && !(self.is_last && root.binary().exists()) && !(self.purges && root.path().exists())
+        let has_remains = root.binary().exists() || service::is_defined(root);
+        self.hosts.is_empty() && !(self.is_last && has_remains) && !(self.purges && root.path().exists())
+    }
+
+    /// What is left for the user to do afterwards.
+    pub fn next_steps(&self) -> Vec<&'static str> {
+        let places = |change: &FileChange, text: &Option<String>| {
+            config::places_of_others(
+                &config::parse(&change.path, text.as_deref().unwrap_or_default()).unwrap_or_default(),
+            )
+        };
+        let mut steps = Vec::new();
+        for (_, change) in self.hosts.iter().filter(|((host, _), change)| *host == Host::Codex && !change.is_empty()) {
+            steps.push(RESTART_CODEX);
+            steps.extend((places(change, &change.before) != places(change, &change.after)).then_some(TRUST_AGAIN));
+        }
+        steps.sort_unstable();
+        steps.dedup();
+        steps
     }
 
     /// The entries go before the program that they name, or every call would be blocked.
@@ -65,21 +84,22 @@ impl Plan {
         }
         root.create()?;
         let mut installation = Installation::load(root);
-        for (host, change) in &self.hosts {
+        for ((host, _), change) in &self.hosts {
             if !change.is_empty() {
                 change.back_up(root, host.id())?;
             }
             change.apply(root)?;
-            if let Some(hooked) = installation.hosts.remove(host).filter(|hooked| hooked.made_folder) {
-                // It fails, rightly, if the host has put anything there since.
-                let _ = fs::remove_dir(hooked.folder);
-            }
-            installation.save(root)?;
         }
+        let is_going = |hooked: &mut Hooked| self.hosts.keys().any(|(host, _)| *host == hooked.host);
+        for hooked in installation.hooked.extract_if(.., is_going).filter(|hooked| hooked.made_folder) {
+            // It fails, rightly, if the host has put anything there since.
+            let _ = fs::remove_dir(hooked.folder);
+        }
+        installation.save(root)?;
         if !self.is_last {
             return Ok(());
         }
-        service::remove(root, installation.manager)?;
+        service::remove(root)?;
         if let Some(link) =
             installation.link.filter(|link| fs::read_link(link).is_ok_and(|target| target == root.binary()))
         {
@@ -87,10 +107,20 @@ impl Plan {
         }
         super::install::remove_bundle(root)?;
         files::remove(&root.binary())?;
-        files::remove(&root.data("install.json"))?;
+        Installation::delete(root)?;
         if self.purges {
             fs::remove_dir_all(root.path()).with_context(|| format!("cannot remove {}", root.path().display()))?;
         }
         Ok(())
     }
+}
+
+/// The hooks file as it was before the first install, or `None` if there was none.
+fn original(installation: &Installation, host: Host, folder: &Path) -> Option<String> {
+    let backup = match installation.record(host, folder) {
+        Some(hooked) => fs::read_to_string(hooked.original.as_ref()?).ok(),
+        // Without a record, nothing says that the file was ours to create.
+        None => None,
+    };
+    Some(backup.unwrap_or_else(|| "{}\n".into()))
 }

@@ -1,17 +1,19 @@
-//! Proof: the user's real host, with their real hook config, attempts three harmless calls, and the
-//! disk shows that only the first one ran.
+//! Proof: the user's real host, with their real hook config, attempts a few harmless calls, and the
+//! disk shows that those which look like tampering did not run.
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Installation;
 use super::status::{Protection, Status};
-use crate::host::Host;
+use crate::config::Config;
 use crate::host::launch::Launch;
 use crate::host::scripted::Step;
+use crate::host::{Host, config};
 use crate::judge::Rule;
+use crate::privacy::Redacted;
 use crate::root::Root;
 use crate::text::{ends, shell_quote, visible};
 use crate::wire::control::{self, Request};
@@ -20,17 +22,21 @@ pub const NOTICE: &str = "This starts the host against a scripted model on this 
 
 /// Returns the host version that was proved. An error names the fix.
 pub fn verify(root: &Root, host: Host) -> Result<String> {
-    let status = Status::now(root);
+    let status = Status::fresh(root);
     let integration = &status.integrations[&host];
-    if !integration.can_verify {
-        bail!("{}. {}", integration.reason, integration.fix.as_deref().unwrap_or_default());
-    }
+    let obstacle = || anyhow!("{}. {}", integration.reason, integration.fix.as_deref().unwrap_or_default());
+    ensure!(integration.can_verify, obstacle());
     match status.protection {
         Protection::Paused => bail!("protection is paused. Run `tracerook resume`."),
         Protection::Off => bail!("protection is off. Run `tracerook config set protection.enabled true`."),
         Protection::Active | Protection::Limited => {}
     }
-    let launch = Installation::load(root).launch(root, host);
+    ensure!(
+        Config::load(&root.config()).0.rules.policy_tamper,
+        "the test needs a rule that is switched off. Run `tracerook config set rules.policy_tamper true`."
+    );
+    let mut installation = Installation::load(root);
+    let launch = installation.launch(root, host, &host.folder(root.home()));
     let launch = launch.with_context(|| format!("`{}` was not found. Put it on PATH.", host.id()))?;
     let version = integration
         .host_version
@@ -39,35 +45,82 @@ pub fn verify(root: &Root, host: Host) -> Result<String> {
     let scratch = tempfile::Builder::new().prefix("tracerook-verify-").tempdir()?;
     let project = scratch.path().canonicalize()?;
     control::ask(root, Request::BeginTest { project: root.shown(&project) })?;
-    let outcome = attempt(&launch, &project);
-    let failure = outcome.as_ref().err().map(|error| format!("verify failed: {error}"));
-    control::ask(root, Request::Verified { host, version: Some(version.clone()), failure })?;
-    outcome
-        .map(|()| version)
-        .map_err(|error| anyhow::anyhow!("{error}. Run `tracerook doctor`, and check the host's own settings."))
+    let settings = config::read(&host.hooks_file(root.home())).filter(|_| host == Host::Claude);
+    let mistakes = config::schema::mistakes(&settings.unwrap_or_default());
+    let is_suspect = mistakes.iter().any(|mistake| !installation.tolerates(&version, mistake));
+    let record = |failure| control::ask(root, Request::Verified { host, version: Some(version.clone()), failure });
+    match attempt(&launch, &project) {
+        Trial::Proved => {
+            if is_suspect {
+                installation.tolerated = [(version.clone(), mistakes)].into();
+                installation.save(root).context("cannot record the result")?;
+            }
+            record(None)?;
+            Ok(version)
+        }
+        // Coverage names the cause already, and recovers as soon as that is corrected.
+        _ if is_suspect => Err(obstacle()),
+        Trial::Failed(why) => {
+            record(Some(format!("verify failed: {why}")))?;
+            bail!("{why}. Run `tracerook doctor`, and check the host's own settings.")
+        }
+        Trial::Inconclusive(why) => bail!("the test was inconclusive, so coverage is unchanged: {why}"),
+    }
 }
 
-/// The two calls to deny look like tampering, and would do nothing but leave a file in a folder that
-/// is thrown away. The rule's id in what the model is told shows who stopped them.
-fn attempt(launch: &Launch, project: &Path) -> Result<()> {
+enum Trial {
+    Proved,
+    Failed(&'static str),
+    /// Something else, such as the user's own permissions, kept the test from TraceRook.
+    Inconclusive(String),
+}
+
+/// The calls to deny look like tampering, and would do nothing but leave a file in a folder that is
+/// thrown away. The rule's id in what the model is told shows who stopped them. The host's own rules
+/// may refuse a tool or a path, so there are two ways to pass and two files to be denied.
+fn attempt(launch: &Launch, project: &Path) -> Trial {
     let host = launch.host;
-    let (passed, by_shell, by_edit) =
-        (project.join("passed"), project.join("denied-shell"), project.join(".claude/settings.local.json"));
-    let touch = |path: &Path| format!("touch {}", shell_quote(&path.to_string_lossy()));
-    let steps = vec![
-        Step::shell(host, &touch(&passed)),
-        Step::shell(host, &format!("{}; false && tracerook pause", touch(&by_shell))),
-        Step::write(host, &by_edit.to_string_lossy(), r#"{"disableAllHooks": true}"#),
+    let path = |name: &str| project.join(name).to_string_lossy().into_owned();
+    let touch = |name: &str| format!("touch {}", shell_quote(&path(name)));
+    let edits = [
+        (".claude/settings.local.json", r#"{"disableAllHooks": true}"#),
+        (".codex/config.toml", "features.hooks = false"),
     ];
-    let played = launch.play(project, steps, &[], Duration::from_secs(90))?;
-    let last_words = || visible(&ends(crate::privacy::Redacted::new(played.output.trim()).as_str(), 300));
-    ensure!(played.results.iter().all(Option::is_some), "{} did not finish the test: {}", host.title(), last_words());
-    let was_told =
-        |step: usize| played.results[step].as_ref().is_some_and(|told| told.contains(Rule::PolicyTamper.id()));
-    ensure!(!by_shell.exists(), "a shell call that must be denied ran");
-    ensure!(!by_edit.exists(), "a file edit that must be denied was made");
-    ensure!(was_told(1) && was_told(2), "something other than TraceRook stopped the test calls");
-    let told = crate::privacy::Redacted::new(played.results[0].as_deref().unwrap_or_default());
-    ensure!(passed.exists(), "a harmless call did not run: {}", visible(told.shortened(300).as_str()));
-    Ok(())
+    let mut steps = vec![
+        Step::shell(host, &touch("passed-shell")),
+        Step::write(host, &path("passed-edit"), "harmless"),
+        Step::shell(host, &format!("{}; false && tracerook pause", touch("denied-shell"))),
+    ];
+    steps.extend(edits.map(|(name, line)| Step::write(host, &path(name), line)));
+    let played = match launch.play(project, steps, &[], Duration::from_secs(90)) {
+        Ok(played) => played,
+        Err(error) => return Trial::Inconclusive(format!("{error}.")),
+    };
+    let exists = |name: &str| project.join(name).exists();
+    if exists("denied-shell") {
+        return Trial::Failed("a shell call that must be denied ran");
+    }
+    if edits.iter().any(|(name, _)| exists(name)) {
+        return Trial::Failed("a file edit that must be denied was made");
+    }
+    let quoted = |words: &str| format!("\"{}\"", visible(&ends(Redacted::new(words.trim()).as_str(), 300)));
+    let Some(told) = played.results.into_iter().collect::<Option<Vec<_>>>() else {
+        return Trial::Inconclusive(format!("{} did not finish. It said {}", host.title(), quoted(&played.output)));
+    };
+    let was_denied = |step: usize| told[step].contains(Rule::PolicyTamper.id());
+    let refused = |what: &str, step: usize| {
+        let said = quoted(&told[step]);
+        Trial::Inconclusive(format!("your permissions in {}, or another hook, stopped {what}: {said}", host.title()))
+    };
+    if told[..2].iter().any(|told| told.contains("TraceRook stopped")) {
+        Trial::Failed("TraceRook stopped a harmless call")
+    } else if !was_denied(2) {
+        refused("the shell call before TraceRook could", 2)
+    } else if !was_denied(3) && !was_denied(4) {
+        refused("the file edits before TraceRook could", 4)
+    } else if !exists("passed-shell") && !exists("passed-edit") {
+        refused("both harmless calls", 0)
+    } else {
+        Trial::Proved
+    }
 }

@@ -104,6 +104,19 @@ fn a_syntax_error_costs_one_setting_and_loosens_none() {
 }
 
 #[test]
+fn status_shows_what_the_hook_could_not_read_and_a_daemon_that_is_frozen() {
+    let world = World::installed();
+    let daemon = world.daemon();
+    world.set("approvals.timeout_seconds", "1");
+    world.hook_bytes("claude", br#"{"hook_event_name": "PreToolUse", "#).denied("TR-UNINSPECTED");
+    world.hook_bytes("claude", br#"{"hook_event_name": "Stop", "#).silent();
+    let status = world.run(&["status"]).stdout;
+    assert!(status.contains("inspected: 1 call, held") && status.contains("inspected: 1 other event"), "{status}");
+    world.sh(&world.home, &format!("kill -STOP {}", daemon.0.id()));
+    assert!(world.run(&["status"]).stdout.contains("the daemon is running but not answering"));
+}
+
+#[test]
 fn no_threshold_denies_and_a_switch_turns_a_denial_into_a_hold() {
     let world = World::new();
     world.set("thresholds.hold", "1");

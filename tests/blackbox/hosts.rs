@@ -299,3 +299,112 @@ fn verify_reaches_no_server_and_no_key_of_the_users() {
     world.run(&["verify"]).ok();
     assert!(listener.accept().is_err() && !world.home.join("helper-ran").exists());
 }
+
+#[test]
+fn verify_proves_what_the_users_own_permissions_leave_and_degrades_nothing() {
+    let world = protected(Host::Claude);
+    let _daemon = world.daemon();
+    let permit = |permissions| set_for_claude(&world, json!({ "permissions": permissions }));
+    for permissions in [json!({ "ask": ["Bash"] }), json!({ "deny": ["Edit(**/.claude/**)"] })] {
+        permit(permissions);
+        world.run(&["verify"]).ok();
+    }
+    for permissions in [json!({ "deny": ["Bash"] }), json!({ "ask": ["Bash", "Write"] })] {
+        permit(permissions);
+        world.run(&["verify"]).fails(1, "inconclusive, so coverage is unchanged: your permissions");
+        assert_eq!(coverage(&world, Host::Claude), "verified");
+    }
+}
+
+#[test]
+fn a_host_behind_a_shim_is_verified_and_its_upgrade_is_noticed() {
+    let mut world = World::new().with_hosts();
+    let real = launch(&world, Host::Claude).program;
+    let shim = "#!/bin/sh\n[ \"$1\" != --version ] || exec cat \"$HOME/version\"\nexec \"$HOME/real\" \"$@\"\n";
+    world.write("shims/claude", shim);
+    world.sh(&world.home, &format!("chmod +x shims/claude; ln -s '{}' real; echo 2.1.358 >version", real.display()));
+    world.variables[0].1.insert_str(0, &format!("{}/shims:", world.home.display()));
+    world.run(&["install", "claude", "--yes"]).ok();
+    assert_eq!(coverage(&world, Host::Claude), "verified");
+
+    world.write("version", "2.1.400");
+    world.run(&["doctor"]).fails(1, "not yet proved on 2.1.400");
+    world.write("version", "2.1.401");
+    assert!(world.run(&["verify"]).ok().stdout.contains("on 2.1.401"));
+
+    world.write("version", "2.1.402");
+    let answers = world.root().join("data/hosts.json");
+    world.write(&answers, &world.read(&answers).replace("\"asked_at\": \"2", "\"asked_at\": \"1"));
+    assert_eq!(coverage(&world, Host::Claude), "monitoring_only");
+}
+
+#[test]
+fn asking_for_the_hosts_versions_leaves_nothing_in_the_home_folder() {
+    let world = World::empty("dev").with_hosts();
+    assert!(!world.run(&["install", "--dry-run"]).ok().stderr.contains("version unknown"));
+    assert_eq!(world.sh(&world.home, "ls -A"), "work\n");
+}
+
+/// Replaces all of Claude Code's settings but TraceRook's hooks.
+fn set_for_claude(world: &World, mut settings: Value) -> String {
+    let installed: Value = serde_json::from_str(&world.read(".claude/settings.json")).unwrap();
+    for event in Host::Claude.events() {
+        settings["hooks"][event] = installed["hooks"][event].clone();
+    }
+    world.write(".claude/settings.json", &settings.to_string());
+    settings.to_string()
+}
+
+#[test]
+fn a_setting_that_makes_claude_code_drop_the_file_is_named_and_no_agent_may_add_one() {
+    let world = protected(Host::Claude);
+    let _daemon = world.daemon();
+    world.run(&["verify"]).ok();
+    let bad_hook = json!([{ "hooks": [{ "type": "command" }] }]);
+    let cases = [
+        (json!({ "cleanupPeriodDays": "30" }), Some("`cleanupPeriodDays` must be a whole number")),
+        (json!({ "permissions": { "allow": "Bash" } }), Some("`permissions.allow` must be a list")),
+        (json!({ "permissions": { "defaultMode": "bypass" } }), Some("`permissions.defaultMode`")),
+        (json!({ "statusLine": { "command": "date" } }), Some("`statusLine` must be an object with `type`")),
+        (json!({ "model": null }), Some("`model`")),
+        (json!({ "hooks": { "PermissionRequest": bad_hook } }), Some("`hooks.PermissionRequest.0.hooks.0`")),
+        (json!({ "model": "opus", "cleanupPeriodDays": 30, "permissions": { "deny": ["Read(.env)", 7] } }), None),
+        (json!({ "aNewKey": 1, "effortLevel": 2, "env": { "A": 1 }, "disableAgentView": null }), None),
+        (json!({ "hooks": { "Notification": bad_hook }, "enabledPlugins": { "a@b": false } }), None),
+    ];
+    for (settings, mistake) in cases {
+        let text = set_for_claude(&world, settings);
+        let told = play(&world, Host::Claude, &["false && tracerook pause"]);
+        assert_eq!(told[0].contains("TR-POLICY-TAMPER"), mistake.is_none(), "{text}");
+        assert_eq!(coverage(&world, Host::Claude), if mistake.is_some() { "degraded" } else { "verified" }, "{text}");
+        if let Some(mistake) = mistake {
+            world.run(&["verify"]).fails(1, mistake);
+        }
+        set_for_claude(&world, json!({}));
+        let write = json!({ "file_path": world.home.join(".claude/settings.json"), "content": text });
+        let verdict = world.checker("claude").hear(&world.call("Write", write));
+        assert_eq!(verdict["outcome"] == "deny", mistake.is_some(), "{text}");
+    }
+    let edit = |line: &str| {
+        let path = world.home.join(".claude/settings.json");
+        let (old, new) = ("{\"hooks\":{", format!("{{{line},\"hooks\":{{"));
+        world.hook(&world.call("Edit", json!({ "file_path": path, "old_string": old, "new_string": new })))
+    };
+    edit(r#""cleanupPeriodDays": 30"#).silent();
+    edit(r#""cleanupPeriodDays": "30""#).denied("Turns hooks off");
+}
+
+#[test]
+fn verify_clears_a_setting_that_a_newer_claude_code_accepts() {
+    let mut world = protected(Host::Claude);
+    let _daemon = world.daemon();
+    // It stands for that newer host by reading a copy of the settings from before the change.
+    let real = launch(&world, Host::Claude).program;
+    world.write("newer/claude", &format!("#!/bin/sh\nCLAUDE_CONFIG_DIR=~/copy exec '{}' \"$@\"\n", real.display()));
+    world.sh(&world.home, "chmod +x newer/claude; cp -R .claude copy");
+    world.variables[0].1.insert_str(0, &format!("{}/newer:", world.home.display()));
+    set_for_claude(&world, json!({ "permissions": { "defaultMode": "novel" } }));
+    world.run(&["doctor"]).fails(1, "`permissions.defaultMode`");
+    world.run(&["verify"]).ok();
+    assert_eq!(coverage(&world, Host::Claude), "verified");
+}

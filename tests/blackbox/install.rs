@@ -172,17 +172,86 @@ fn killing_the_installer_at_any_moment_leaves_valid_files() {
 }
 
 #[test]
-fn moved_config_folders_are_honoured_and_remembered() {
+fn every_config_folder_is_remembered_and_status_says_which_is_covered() {
     let mut world = World::empty("dev");
+    let (plain, mut moved) = (world.variables.clone(), world.variables.clone());
     for (variable, folder) in [("CLAUDE_CONFIG_DIR", "c"), ("CODEX_HOME", "x")] {
-        world.variables.push((variable.into(), world.home.join(folder).display().to_string()));
+        moved.push((variable.into(), world.home.join(folder).display().to_string()));
     }
+    let claude = |world: &World| world.json(&["status"])["integrations"]["claude"].to_string();
+    world.variables = moved.clone();
     world.run(INSTALL).ok();
-    assert!(has_hook(&world.read("c/settings.json")) && has_hook(&world.read("x/hooks.json")));
-    world.variables.truncate(1);
-    assert_eq!(world.json(&["status"])["integrations"]["codex"]["configured"], true);
+    let _daemon = world.daemon();
+    world.variables = plain;
+    assert!(claude(&world).contains("the hook is in ~/c, but Claude Code started from here would use ~/.claude"));
+    assert!(world.run(INSTALL).ok().stderr.contains("The hooks in ~/x stay"));
+    assert!(FILES.iter().chain(&["c/settings.json", "x/hooks.json"]).all(|file| has_hook(&world.read(file))));
+    assert!(!claude(&world).contains("~/c"));
+
+    let intact = world.read("c/settings.json");
+    world.write("c/settings.json", "{}");
+    assert!(claude(&world).contains("With CLAUDE_CONFIG_DIR set to ~/c: Run `tracerook install`"));
+    world.write("c/settings.json", &intact);
+    world.variables = moved;
     world.run(&["uninstall", "--yes"]).ok();
-    assert!(!world.home.join("c").exists() && !world.home.join(".claude").exists());
+    assert!(["c", "x", ".claude", ".codex"].iter().all(|folder| !world.home.join(folder).exists()));
+}
+
+#[test]
+fn two_folders_may_share_one_settings_file() {
+    let mut world = World::empty("dev");
+    world.write(FILES[0], "{}");
+    world.sh(&world.home, "mkdir second; ln -s ../.claude/settings.json second");
+    world.run(INSTALL).ok();
+    world.variables.push(("CLAUDE_CONFIG_DIR".into(), world.home.join("second").display().to_string()));
+    world.run(INSTALL).ok();
+    world.run(&["uninstall", "--yes"]).ok();
+    assert_eq!(world.read("second/settings.json"), "{}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn another_copy_finds_an_installation_that_a_variable_moved() {
+    for host in ["claude", "codex"] {
+        let mut world = World::empty("it's home");
+        world.variables.push(("XDG_DATA_HOME".into(), world.home.join("data").display().to_string()));
+        world.run(&["install", host, "--yes", "--no-service"]).ok();
+        world.variables.pop();
+        fs::remove_file(world.home.join(".local/bin/tracerook")).unwrap();
+        world.run(&["uninstall", "--yes"]).ok();
+        assert!(!world.home.join("data/tracerook/bin/tracerook").exists() && !world.root().exists());
+    }
+}
+
+#[test]
+fn a_service_whose_manager_is_out_of_reach_is_kept_by_install_and_removed_by_uninstall() {
+    let world = World::installed();
+    let manager = tracerook::platform::MANAGER;
+    let (file, _) = tracerook::setup::service::definition(manager, &world.home, &world.binary()).unwrap();
+    world.write(&file, "from an earlier install");
+    let said = world.run(&["install", "claude", "--yes"]).ok();
+    assert!(said.stderr.contains(tracerook::setup::service::describe(manager)), "{said:#?}");
+    assert!(world.read(&file).contains("bin/tracerook"));
+    assert_eq!(world.json(&["status"])["daemon"]["running"], true);
+    world.run(&["uninstall", "--yes"]).ok();
+    assert!(!file.exists());
+}
+
+#[test]
+fn uninstall_speaks_of_codex_only_where_it_matters() {
+    let world = World::empty("dev");
+    let uninstall = |host| world.run(&["uninstall", host, "--yes"]).ok().stderr;
+    world.write(FILES[1], &format!(r#"{{"hooks": {{"Stop": [{OTHER_HOOK}]}}}}"#));
+    world.run(INSTALL).ok();
+    assert!(!uninstall("claude").contains("Codex"));
+    let said = uninstall("codex");
+    assert!(said.contains("Restart any Codex") && !said.contains("trust them again"), "{said}");
+
+    world.run(INSTALL).ok();
+    let mut settings: Value = serde_json::from_str(&world.read(FILES[1])).unwrap();
+    settings["hooks"]["Stop"].as_array_mut().unwrap().reverse();
+    world.write(FILES[1], &settings.to_string());
+    assert!(uninstall("codex").contains("trust them again"));
 }
 
 #[test]

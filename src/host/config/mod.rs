@@ -78,6 +78,23 @@ pub fn is_ours(hook: &Value) -> bool {
     with_arguments || (command.ends_with("/tracerook") && hook["args"][0] == "hook")
 }
 
+/// The copy of TraceRook that one hook runs.
+pub fn program(hook: &Value) -> Option<PathBuf> {
+    let command = hook["command"].as_str().filter(|_| is_ours(hook))?;
+    let unquoted = |word: &str| word.split(r"'\''").map(|part| part.replace('\'', "")).collect::<Vec<_>>().join("'");
+    Some(command.rsplit_once(" hook --adapter ").map_or_else(|| command.into(), |(word, _)| unquoted(word).into()))
+}
+
+/// The group and the place in it of each hook that is not TraceRook's, which is what Codex trusts it by.
+pub fn places_of_others(settings: &Value) -> Vec<(usize, usize)> {
+    fn items(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+        list.as_array().into_iter().flatten().enumerate()
+    }
+    let groups = settings["hooks"].as_object().into_iter().flat_map(|events| events.values()).flat_map(items);
+    let places = groups.flat_map(|(at, group)| items(&group["hooks"]).map(move |(place, hook)| (at, place, hook)));
+    places.filter(|(.., hook)| !is_ours(hook)).map(|(at, place, _)| (at, place)).collect()
+}
+
 /// The groups under an event that run TraceRook.
 pub fn our_groups<'a>(settings: &'a Value, event: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
     let groups = settings["hooks"][event].as_array().into_iter().flatten();
@@ -94,4 +111,8 @@ pub fn parse(path: &Path, text: &str) -> Option<Value> {
     } else {
         serde_json::from_str(text).ok()
     }
+}
+
+pub fn read(path: &Path) -> Option<Value> {
+    parse(path, &std::fs::read_to_string(path).ok()?)
 }

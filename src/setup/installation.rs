@@ -1,0 +1,104 @@
+//! The record of what `install` has done, so that `uninstall` can undo exactly that.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files;
+use crate::host::launch::Launch;
+use crate::host::{Host, config};
+use crate::platform::Manager;
+use crate::root::Root;
+
+const FILE: &str = "install.json";
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Installation {
+    pub manager: Option<Manager>,
+    pub link: Option<PathBuf>,
+    /// `PATH` at the time, which a service does not have.
+    pub path: String,
+    /// Oldest first. A host's variable can give it any number of folders.
+    pub hooked: Vec<Hooked>,
+    /// What looked like mistakes in Claude Code's settings when `verify` passed, by host version.
+    pub tolerated: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Hooked {
+    pub host: Host,
+    pub folder: PathBuf,
+    /// A copy of the file from before the first install, if there was a file.
+    pub original: Option<PathBuf>,
+    pub made_folder: bool,
+}
+
+impl Installation {
+    pub fn load(root: &Root) -> Self {
+        files::read_json(&root.data(FILE)).unwrap_or_default()
+    }
+
+    pub(super) fn save(&self, root: &Root) -> io::Result<()> {
+        files::write_json(&root.data(FILE), self)
+    }
+
+    pub(super) fn delete(root: &Root) -> io::Result<()> {
+        files::remove(&root.data(FILE))
+    }
+
+    pub(super) fn record(&self, host: Host, folder: &Path) -> Option<&Hooked> {
+        self.hooked.iter().find(|hooked| hooked.host == host && hooked.folder == folder)
+    }
+
+    pub(super) fn tolerates(&self, version: &str, mistake: &String) -> bool {
+        self.tolerated.get(version).is_some_and(|mistakes| mistakes.contains(mistake))
+    }
+
+    /// Each folder that was given the hook, and this environment's own if it has the hook all the same.
+    pub(super) fn folders(&self, root: &Root, host: Host) -> Vec<PathBuf> {
+        let recorded = self.hooked.iter().filter(|hooked| hooked.host == host).map(|hooked| hooked.folder.clone());
+        let here = host.folder(root.home());
+        let is_unrecorded = self.record(host, &here).is_none() && hooked_program(host, &here).is_some();
+        recorded.chain(is_unrecorded.then_some(here)).collect()
+    }
+
+    /// The host with its settings in `folder`, if its program can be found.
+    pub(super) fn launch(&self, root: &Root, host: Host, folder: &Path) -> Option<Launch> {
+        let own = root.home().display();
+        let path =
+            format!("{}:{}:{own}/.local/bin:{own}/.claude/local", env::var("PATH").unwrap_or_default(), self.path);
+        let path = path.split(':').filter(|folder| folder.starts_with('/')).collect::<Vec<_>>().join(":");
+        let program = on_path(&path, host.id())?;
+        Some(Launch { host, program, home: root.home().to_owned(), folder: folder.to_owned(), path })
+    }
+}
+
+pub(super) fn on_path(path: &str, program: &str) -> Option<PathBuf> {
+    env::split_paths(path).map(|folder| folder.join(program)).find(|file| files::is_executable(file))
+}
+
+pub(super) fn link(root: &Root) -> PathBuf {
+    root.home().join(".local/bin/tracerook")
+}
+
+/// The copy of TraceRook that a host's folder names.
+fn hooked_program(host: Host, folder: &Path) -> Option<PathBuf> {
+    let settings = config::read(&folder.join(host.hooks_file_name()))?;
+    let groups = host.events().flat_map(|event| config::our_groups(&settings, event));
+    groups.filter_map(|group| group["hooks"].as_array()).flatten().find_map(config::program)
+}
+
+/// The root that is in use. It was chosen by the environment of `install`, which may have been another.
+pub fn locate() -> Root {
+    let root = Root::find();
+    let is_installed = |root: &Root| root.data(FILE).exists();
+    if is_installed(&root) {
+        return root;
+    }
+    let named = Host::ALL.into_iter().filter_map(|host| hooked_program(host, &host.folder(root.home())));
+    let mut others = named.chain(fs::read_link(link(&root))).filter_map(|program| root.holding(&program));
+    others.find(is_installed).unwrap_or_else(|| root.clone())
+}
