@@ -14,6 +14,13 @@ pub fn link_target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), next).take(40).last().unwrap_or_default()
 }
 
+/// A path through its links, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let existing =
+        path.ancestors().find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
+    existing.map_or_else(|| path.to_owned(), |(real, rest)| real.iter().chain(rest).collect())
+}
+
 /// Replaces a file by rename, through links. An existing file keeps its mode; a new one gets `mode`.
 pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let path = link_target(path);
@@ -32,6 +39,18 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// A file's text, or `None` if there is no file.
+pub fn read_optional(path: &Path) -> io::Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0)
 }
 
 /// Removes a file that may be gone already.

@@ -24,7 +24,7 @@ mod verify;
 
 use std::os::unix::process::CommandExt;
 use std::process::ExitCode;
-use std::{env, io, process};
+use std::{env, process};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -32,7 +32,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::host::Host;
 use crate::notice::Notice;
 use crate::root::Root;
-use crate::{daemon, files, hook};
+use crate::{daemon, files, hook, setup};
 
 /// Guards your machine against your own coding agents.
 ///
@@ -122,14 +122,11 @@ pub fn main() -> ExitCode {
         return hook::run(host);
     }
     let command = Cli::parse().command;
-    let root = Root::find();
+    let root = setup::locate();
     if command.needs_installed_copy() {
         hand_over(&root);
     }
     command.run(root).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         tell!("tracerook: {}.", crate::text::visible(format!("{error:#}").trim_end_matches('.')));
         ExitCode::from(if error.is::<output::Usage>() { 2 } else { 1 })
     })

@@ -3,24 +3,24 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc;
-use std::thread;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::limited::Limited;
 use super::scripted::{Model, PROMPT, Step};
 use super::{Host, config};
-use crate::platform::{self, Signal};
+use crate::platform;
 
 const DUMMY_KEY: &str = "dummy-key-for-the-scripted-model";
 const CLAUDE_SWITCHES: [&str; 4] =
     ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_MANTLE"];
 const CLAUDE_LOGINS: [&str; 3] = ["ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS"];
+/// Where a version manager's shim looks for the real program.
+const SHIM_VARIABLES: [&str; 5] = ["ASDF_DIR", "ASDF_DATA_DIR", "MISE_CONFIG_DIR", "MISE_DATA_DIR", "VOLTA_HOME"];
 
 /// A host as installed on this machine.
 #[derive(Debug, Clone)]
@@ -53,31 +53,6 @@ pub struct Played {
     pub output: String,
 }
 
-/// A child in a group of its own, all of which ends at the time limit or when this is dropped.
-struct Limited(Child, #[expect(dead_code, reason = "dropping it wakes the watchdog")] mpsc::Sender<()>);
-
-impl Limited {
-    fn start(command: &mut Command, limit: Duration) -> io::Result<Self> {
-        let child = command.process_group(0).spawn()?;
-        let (pid, (done, wait)) = (child.id(), mpsc::channel());
-        thread::spawn(move || {
-            if wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-                platform::signal(pid, Signal::Kill, true);
-            }
-        });
-        Ok(Self(child, done))
-    }
-}
-
-impl Drop for Limited {
-    fn drop(&mut self) {
-        if matches!(self.0.try_wait(), Ok(None)) {
-            platform::signal(self.0.id(), Signal::Kill, true);
-            let _ = self.0.wait();
-        }
-    }
-}
-
 /// Sends whatever is not for loopback to a proxy that is the scripted model, which refuses it.
 fn dead_end(url: &str) -> Vec<(String, String)> {
     let pairs = [("HTTPS_PROXY", url), ("HTTP_PROXY", url), ("ALL_PROXY", url), ("NO_PROXY", "127.0.0.1,localhost")];
@@ -96,7 +71,8 @@ impl Launch {
             ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"]
                 .map(|name| (name, "1")),
         );
-        if self.folder != self.home.join(format!(".{}", self.host.id())) {
+        command.envs(SHIM_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        if self.folder != self.host.default_folder(&self.home) {
             command.env(self.host.folder_variable(), &self.folder);
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -104,15 +80,14 @@ impl Launch {
     }
 
     fn settings(&self, name: &str) -> Value {
-        let path = self.folder.join(name);
-        fs::read_to_string(&path).ok().and_then(|text| config::parse(&path, &text)).unwrap_or_default()
+        config::read(&self.folder.join(name)).unwrap_or_default()
     }
 
     pub fn version(&self) -> Option<String> {
-        // With a home of its own, so that asking leaves nothing in the user's.
+        // With a settings folder of its own, so that asking leaves nothing in the user's. A shim needs the real home.
         let scratch = tempfile::tempdir().ok()?;
         let mut command = self.command(scratch.path());
-        command.arg("--version").env("HOME", scratch.path()).env_remove(self.host.folder_variable());
+        command.arg("--version").env(self.host.folder_variable(), scratch.path());
         let mut child = Limited::start(&mut command, Duration::from_secs(10)).ok()?;
         let text = io::read_to_string(child.0.stdout.take()?).ok()?;
         text.split_whitespace()
@@ -150,8 +125,11 @@ impl Launch {
 
     fn codex_overrides(&self, url: &str) -> Vec<String> {
         let own = self.settings("config.toml");
-        let names = |table: &str| {
-            own[table].as_object().into_iter().flat_map(|entries| entries.keys()).cloned().collect::<Vec<_>>()
+        // Codex cuts an option's key at every dot, quoted or not, so the user's names go in the value.
+        let for_each = |table: &str, setting: &str| {
+            let names = own[table].as_object()?.keys();
+            let entries = names.map(|name| format!("{}={{{setting}}}", toml_edit::Key::new(name)));
+            Some(format!("{table}={{{}}}", entries.collect::<Vec<_>>().join(",")))
         };
         let provider = format!(
             r#"{{name="scripted",base_url="{url}/v1",wire_api="responses",env_key="SCRIPTED_MODEL_KEY",request_max_retries=0,stream_max_retries=0}}"#
@@ -168,10 +146,8 @@ impl Launch {
             format!("model_providers.tracerook-scripted={provider}"),
         ];
         settings.extend(fixed.map(str::to_owned).into_iter().chain([format!(r#"chatgpt_base_url="{url}""#)]));
-        settings.extend(names("mcp_servers").iter().map(|name| format!("mcp_servers.{name}.enabled=false")));
-        settings.extend(
-            names("profiles").iter().map(|name| format!(r#"profiles.{name}.model_provider="tracerook-scripted""#)),
-        );
+        settings.extend(for_each("mcp_servers", "enabled=false"));
+        settings.extend(for_each("profiles", r#"model_provider="tracerook-scripted""#));
         settings.into_iter().flat_map(|setting| ["-c".to_owned(), setting]).collect()
     }
 

@@ -54,6 +54,7 @@ fn everything_works_before_anything_is_installed() {
     ["approvals", "incidents", "sessions"].iter().for_each(|list| assert_eq!(world.json(&[list]), json!([])));
     world.run(&["incidents", "abc"]).fails(1, "no incident `abc`");
     world.run(&["approve", "abc"]).fails(1, "no approval `abc`");
+    world.run(&["approve", ""]).fails(2, "id is empty");
     world.run(&["verify"]).fails(1, "tracerook install");
     world.run(&["doctor"]).fails(1, "tracerook install");
     world.run(&["frobnicate"]).fails(2, "Usage");
@@ -81,6 +82,38 @@ fn one_bad_setting_does_not_undo_the_others() {
     world.write(world.root().join("config.toml"), "[protection]\nstrict_offline = true\nenabeld = false\n");
     world.hook(&world.shell("ls")).denied("strict_offline");
     assert!(world.json(&["status"])["problems"][0].as_str().unwrap().contains("protection.enabeld"));
+}
+
+#[test]
+fn a_syntax_error_costs_one_setting_and_loosens_none() {
+    let world = World::installed();
+    let cases = [
+        ("[thresholds]\nwarn = \"5\nhold = 50", "thresholds.hold = 50", "thresholds.warn cannot be read"),
+        ("[protection]\noops\nstrict_offline = true", "protection.strict_offline = true", "line 2"),
+        ("[protection]\nstrict_offline = tru", "protection.strict_offline = true", "counts as true"),
+        ("[protection]\n[notifications\nenabled = false", "protection.enabled = true", "line 2"),
+        ("[protection]\nnotificatons]\nenabled = false", "protection.enabled = true", "no setting"),
+        ("[protection]\nenabled = false\nenabled = true", "protection.enabled = true", "the default applies"),
+        ("[analysis]\nprovider = 'anthropic'\nbase_url = 'http://", "analysis.provider = \"local\"", "counts as local"),
+    ];
+    for (text, setting, problem) in cases {
+        world.write(world.root().join("config.toml"), text);
+        assert!(world.run(&["config", "get"]).stdout.contains(setting), "{text}");
+        assert!(world.run(&["status"]).stdout.contains(problem), "{text}");
+    }
+}
+
+#[test]
+fn status_shows_what_the_hook_could_not_read_and_a_daemon_that_is_frozen() {
+    let world = World::installed();
+    let daemon = world.daemon();
+    world.set("approvals.timeout_seconds", "1");
+    world.hook_bytes("claude", br#"{"hook_event_name": "PreToolUse", "#).denied("TR-UNINSPECTED");
+    world.hook_bytes("claude", br#"{"hook_event_name": "Stop", "#).silent();
+    let status = world.run(&["status"]).stdout;
+    assert!(status.contains("inspected: 1 call, held") && status.contains("inspected: 1 other event"), "{status}");
+    world.sh(&world.home, &format!("kill -STOP {}", daemon.0.id()));
+    assert!(world.run(&["status"]).stdout.contains("the daemon is running but not answering"));
 }
 
 #[test]
@@ -123,11 +156,21 @@ fn text_from_an_agent_cannot_act_on_the_terminal() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
+fn a_closed_pipe_changes_neither_the_work_nor_the_exit_code() {
     let world = World::empty("dev");
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    Said::from(world.command(BINARY).args(["config", "get"]).stdout(writer).output().unwrap()).silent();
+    let unread = |arguments: &[&str]| {
+        let (_, writer) = std::io::pipe().unwrap();
+        Said::from(world.command(BINARY).args(arguments).stdout(writer).output().unwrap())
+    };
+    unread(&["config", "get"]).silent();
+    for command in [&["check", "rm -rf ~"][..], &["doctor"]] {
+        let said = unread(command);
+        assert_eq!((said.code, said.stderr.as_str()), (Some(1), ""));
+    }
+    unread(&["install", "claude", "--yes", "--no-service"]).ok();
+    assert!(world.read(".claude/settings.json").contains("PreToolUse"));
+    let endless = format!("yes '{{}}' | '{BINARY}' check --events --adapter claude | head -1");
+    assert_eq!(world.sh(&world.project, &endless).lines().count(), 1);
 }
 
 #[test]
