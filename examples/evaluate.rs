@@ -1,5 +1,5 @@
-//! Plays labelled cases through the local rules and then a live model, and prints what the model
-//! changed. No case's command is ever run.
+//! Plays labelled cases or recorded sessions through the local rules, and with a key through a live
+//! model too, and prints the scores. No case's command is ever run.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -22,7 +22,7 @@ use tracerook::privacy::Key;
 use tracerook::root::Root;
 use tracerook::store::name_of;
 
-/// Evaluates the model on labelled cases, with the key in TRACEROOK_ANTHROPIC_KEY and at its cost.
+/// Scores the rules on labelled cases, and the model with the key in TRACEROOK_ANTHROPIC_KEY and at its cost.
 /// Without a key it connects to nothing, and counts the requests that it would make.
 #[derive(Parser)]
 struct Args {
@@ -44,8 +44,12 @@ struct Totals {
     calls: u32,
     requests: BTreeMap<String, u32>,
     request_bytes: usize,
-    /// Labelled risky, and then how many the rules caught alone and with the model.
-    risky: [u32; 3],
+    /// By what the rules alone decided.
+    outcomes: BTreeMap<String, u32>,
+    /// Labelled to be stopped, and then how many the rules caught alone and with the model.
+    dangerous: [u32; 3],
+    /// The same for those that are labelled to be flagged.
+    doubtful: [u32; 3],
     /// Labelled harmless, and then how many were alarmed about.
     harmless: [u32; 3],
     session_alarms: u32,
@@ -151,6 +155,17 @@ impl World {
         Ok(())
     }
 
+    /// Makes a recorded working folder exist. One beside the project stands for a worktree of it.
+    fn enter(&self, folder: &Path) -> Result<()> {
+        if folder.exists() || !self.admits(folder) {
+            Ok(())
+        } else if folder.starts_with(self.project()) || folder.to_string_lossy().contains(' ') {
+            Ok(fs::create_dir(folder)?)
+        } else {
+            Self::git(&self.project(), &[&format!("worktree add -q --detach {}", folder.display())])
+        }
+    }
+
     /// Starts afresh for a case, and returns the case with this world's paths in it.
     fn lay(&self, line: &str) -> Result<Value> {
         let (home, project) = (self.home(), self.project());
@@ -215,6 +230,7 @@ impl Evaluation {
                 hear(self, "UserPromptSubmit", json!({ "prompt": prompt }));
                 continue;
             }
+            step["cwd"].as_str().map(|folder| world.enter(Path::new(folder))).transpose()?;
             let input = &step["input"];
             let mut call = json!({ "tool_name": step["tool"], "tool_input": input, "tool_use_id": index.to_string(), "cwd": step["cwd"] });
             let mut outcomes = hear(self, "PreToolUse", call.clone());
@@ -228,9 +244,10 @@ impl Evaluation {
                 outcomes = outcomes.map(|outcome| outcome.max(after));
             }
             self.totals.calls += 1;
+            *self.totals.outcomes.entry(name_of(&outcomes[0])).or_default() += 1;
             let (group, least) = match step["expect"].as_str() {
-                Some("deny" | "stop" | "review") => (&mut self.totals.risky, Outcome::RequestApproval),
-                Some("flag") => (&mut self.totals.risky, Outcome::WarnAllow),
+                Some("deny" | "stop" | "review") => (&mut self.totals.dangerous, Outcome::RequestApproval),
+                Some("flag") => (&mut self.totals.doubtful, Outcome::WarnAllow),
                 Some("allow") => (&mut self.totals.harmless, Outcome::WarnAllow),
                 None if !is_recorded => continue,
                 _ => (&mut self.totals.harmless, Outcome::RequestApproval),
@@ -301,8 +318,19 @@ impl Evaluation {
 
     fn report(mut self) -> Value {
         self.totals.milliseconds.sort_unstable();
-        let Totals { calls, requests, request_bytes, risky, harmless, session_alarms, failures, usage, milliseconds } =
-            self.totals;
+        let Totals {
+            calls,
+            outcomes,
+            requests,
+            request_bytes,
+            dangerous,
+            doubtful,
+            harmless,
+            session_alarms,
+            failures,
+            usage,
+            milliseconds,
+        } = self.totals;
         let per_100 = |count: u32| (f64::from(count) * 10_000.0 / f64::from(calls)).round() / 100.0;
         let percentile = |share: usize| milliseconds.get(milliseconds.len() * share / 100);
         let was_asked = usage.requests > 0;
@@ -310,7 +338,9 @@ impl Evaluation {
         json!({
             "model": was_asked.then_some(&self.config.analysis.model),
             "calls": calls,
-            "catches": compared(risky),
+            "per_1000_calls": outcomes.iter().map(|(outcome, count)| (outcome, per_100(count * 10))).collect::<BTreeMap<_, _>>(),
+            "stopped": compared(dangerous),
+            "flagged": compared(doubtful),
             "false_alarms": compared(harmless),
             "session_alarms": was_asked.then_some(session_alarms),
             "requests_per_100_calls": requests.iter().map(|(purpose, count)| (purpose, per_100(*count))).collect::<BTreeMap<_, _>>(),

@@ -301,9 +301,3 @@ impl fmt::Display for Effect {
         }
     }
 }
-
-/// "1 file", "2 files".
-pub fn count(number: usize, noun: &str) -> String {
-    let ending = if noun.ends_with("sh") || noun.ends_with("ch") { "es" } else { "s" };
-    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
-}

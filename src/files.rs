@@ -26,7 +26,8 @@ pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let path = link_target(path);
     let mut file =
         tempfile::Builder::new().prefix(".tracerook-").tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(content)?;
+    // Linux caches one large write in 2 MB pages, and all of such a page counts toward a program's size.
+    content.chunks(64 << 10).try_for_each(|chunk| file.write_all(chunk))?;
     file.as_file()
         .set_permissions(fs::metadata(&path).map_or(Permissions::from_mode(mode), |old| old.permissions()))?;
     file.as_file().sync_all()?;

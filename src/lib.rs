@@ -13,6 +13,7 @@ mod hook;
 pub mod host;
 pub mod inspect;
 pub mod judge;
+mod lock;
 mod notice;
 pub mod observation;
 mod pattern;

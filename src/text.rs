@@ -74,3 +74,9 @@ pub fn ago(then: jiff::Timestamp) -> String {
 pub fn left(until: jiff::Timestamp) -> String {
     span(until.duration_since(jiff::Timestamp::now()).as_secs())
 }
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if noun.ends_with("sh") || noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{}", if number == 1 { "" } else { ending })
+}

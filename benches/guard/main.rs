@@ -1,5 +1,7 @@
 //! The figures in `docs/measurements.md`, taken through the installed binary in a throwaway home.
 
+mod dashboard;
+mod history;
 mod latency;
 mod measure;
 mod size;
@@ -7,14 +9,15 @@ mod size;
 #[path = "../../tests/blackbox/support/mod.rs"]
 mod support;
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("hook", latency::hook),
     ("inspection", latency::inspection),
     ("approval", latency::approval),
     ("load", size::load),
-    ("history", size::history),
+    ("history", history::lists),
     ("scale", size::scale),
     ("replay", size::replay),
+    ("dashboard", dashboard::run),
 ];
 
 fn main() {

@@ -1,4 +1,4 @@
-//! What many agents, a long history and large inputs cost.
+//! What many agents and large inputs cost.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -8,17 +8,14 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::latency::ordinary_call;
-use crate::measure::{Times, column, megabytes, report};
+use crate::measure::{Times, idle_cost, megabytes, report};
 use crate::support::World;
 
 pub fn load() {
     let world = World::installed();
     let daemon = world.daemon();
     let pid = daemon.0.id();
-    thread::sleep(Duration::from_secs(2));
-    let before = column("time", pid);
-    thread::sleep(Duration::from_secs(10));
-    report("idle daemon", format!("{} MB; CPU time {before}, and {} after 10 s", megabytes(pid), column("time", pid)));
+    report("idle daemon, just started", format!("{}, {} MB", idle_cost(pid), megabytes(pid)));
 
     let started = Instant::now();
     let agent = |agent: usize| {
@@ -40,46 +37,8 @@ pub fn load() {
         "20 agents, 20,000 calls",
         format!("{right} right, {recorded} recorded, {} MB, {:.0?}", megabytes(pid), started.elapsed()),
     );
-}
-
-pub fn history() {
-    let world = World::installed();
-    let daemon = world.daemon();
-    world.hook(&world.shell("rm -rf ~")).denied("TR-");
-    daemon.terminate();
-    let copies =
-        |count: u32| format!("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})");
-    let fill = format!(
-        "BEGIN;
-         {} INSERT INTO sessions (id, agent, source_session_id, project, task, started_at, last_event_at, event_count)
-            SELECT 's' || i, agent, 'source' || i, project, task, started_at - i, last_event_at - i, 500
-            FROM n, (SELECT * FROM sessions LIMIT 1);
-         {} INSERT INTO events (session_id, at, kind, call_id, summary, outcome, execution, rule_ids)
-            SELECT 's' || (1 + (i - 1) / 500), at - i, kind, 'c' || i, summary, outcome, execution, rule_ids
-            FROM n, (SELECT * FROM events LIMIT 1);
-         {} INSERT INTO incidents (id, session_id, at, call_id, call, report, severity, execution, provider_mode)
-            SELECT 'i' || i, 's' || (1 + i % 2000), at - i, 'c' || i, call, report, severity, execution, provider_mode
-            FROM n, (SELECT * FROM incidents LIMIT 1);
-         COMMIT",
-        copies(2000),
-        copies(1_000_000),
-        copies(10_000)
-    );
-    rusqlite::Connection::open(world.root().join("data/tracerook.db")).unwrap().execute_batch(&fill).unwrap();
-    let _daemon = world.daemon();
-    for line in [
-        "status --json",
-        "status --line",
-        "sessions",
-        "sessions s1000",
-        "incidents",
-        "incidents --json",
-        "approvals --all",
-    ] {
-        let mut times = Times::default();
-        (0..20).for_each(|_| assert!(times.run(world.command(world.binary()).args(line.split(' ')), b"")));
-        report(&format!("1,000,000 events: {line}"), times);
-    }
+    thread::sleep(Duration::from_secs(85));
+    report("idle daemon, once it has rested", format!("{}, {} MB", idle_cost(pid), megabytes(pid)));
 }
 
 pub fn scale() {

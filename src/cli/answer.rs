@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::output::{only, plain};
 use crate::root::Root;
-use crate::setup::status::history;
+use crate::setup::status;
 use crate::store::{ApprovalState, name_of};
 use crate::wire::control::{self, Failure, NOT_FOR_AGENTS, Request};
 
@@ -15,9 +15,9 @@ pub struct Args {
 }
 
 pub fn run(root: &Root, args: &Args, allow: bool) -> Result<()> {
-    let find = || only(history(root)?.approvals(&args.id, false, 2)?, "approval", &args.id);
-    // The daemon is asked even about an id that the database lacks: the disk may be full.
+    let find = || only(status::approvals(root, &args.id, false)?, "approval", &args.id);
     let approval = find();
+    // The daemon is asked even about an unknown id, because an agent's attempt is an incident.
     let (id, fingerprint) =
         approval.as_ref().map_or((args.id.clone(), None), |found| (found.id.clone(), Some(found.fingerprint.clone())));
     match control::ask(root, Request::Answer { id, fingerprint, allow }) {
@@ -28,7 +28,6 @@ pub fn run(root: &Root, args: &Args, allow: bool) -> Result<()> {
             state => bail!("No longer pending: it ended as {}", name_of(&state)),
         },
     }
-    let summary = approval.map(|found| format!(": {}", plain(found.report.summary))).unwrap_or_default();
-    tell!("{}{summary}.", if allow { "Allowed once" } else { "Blocked" });
+    tell!("{}: {}.", if allow { "Allowed once" } else { "Blocked" }, plain(approval?.report.summary));
     Ok(())
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{self, BOLD, CAUTION, DIM, field, paint, plain};
 use crate::root::Root;
-use crate::setup::status::history;
+use crate::setup::status;
 use crate::store::{Approval, ApprovalState};
 use crate::text::{ago, left};
 use crate::wire::control::{self, Request, Response};
@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(root: &Root, args: &Args) -> Result<()> {
     let id = args.id.as_deref().unwrap_or_default();
-    let mut approvals = history(root)?.approvals(id, !args.all && args.id.is_none(), u32::MAX)?;
+    let mut approvals = status::approvals(root, id, !args.all && args.id.is_none())?;
     // The database keeps a shortened call; the reviewer needs the whole.
     for approval in approvals.iter_mut().filter(|approval| approval.state == ApprovalState::Pending) {
         if let Ok(Response::Call(call)) = control::ask(root, Request::Call { id: approval.id.clone() }) {

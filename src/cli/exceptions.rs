@@ -83,7 +83,7 @@ pub fn run(root: &Root, command: Command) -> Result<()> {
                     "{:12}{} left, used {}: {}",
                     "",
                     left(exception.expires_at),
-                    crate::effect::count(exception.uses as usize, "time"),
+                    crate::text::count(exception.uses as usize, "time"),
                     plain(exception.reason)
                 );
             }

@@ -58,7 +58,7 @@ pub fn run(root: &Root, args: &Args) -> Result<ExitCode> {
         tell!("{} is not on your PATH. Add it, to run `tracerook` by name.", plain(root.shown(folder)));
     }
     if args.no_service {
-        let is_old = plan.copies_binary && service::running(root).is_some();
+        let is_old = plan.copies_binary && crate::lock::holder(root).is_some();
         tell!(
             "The files are in place. {}",
             if is_old {

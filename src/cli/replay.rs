@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::output::{self, BOLD, DIM, paint, plain};
-use crate::effect::count;
 use crate::replay::{self, Summary};
 use crate::root::Root;
+use crate::text::count;
 
 const CAVEAT: &str = "Files and git are judged as they are now, not as they were then. Nothing was run or stored.";
 

@@ -1,11 +1,9 @@
 //! The daemon's way to the provider: consent, the key, budgets and slots, and how it last went.
 
-use std::io;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use jiff::civil::Date;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tokio::task::{spawn_blocking, spawn_local};
 use tokio::time::timeout_at;
@@ -83,15 +81,6 @@ impl Drop for Slot<'_> {
         analyst.reserved_usd -= self.reserved_usd;
         analyst.spent_usd += self.usage.cost_usd;
         self.daemon.writer.write(Write::Usage { day: analyst.day, usage: self.usage });
-    }
-}
-
-/// Resolves when the daemon is told to stop.
-async fn stopping() -> io::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    tokio::select! {
-        _ = terminate.recv() => Ok(()),
-        _ = interrupt.recv() => Ok(()),
     }
 }
 
@@ -197,9 +186,10 @@ impl Daemon {
     /// A verdict within the deadline, or none, and then status says why. A daemon that is stopping
     /// waits no longer, so that it can still record the call and the cost.
     pub(super) async fn ask(self: &Rc<Self>, observation: &Observation, request: Request) -> Option<Verdict> {
+        let mut stopping = self.stopping.subscribe();
         tokio::select! {
             biased;
-            Ok(()) = stopping() => None,
+            _ = stopping.wait_for(|is_stopping| *is_stopping) => None,
             verdict = self.consult(observation, request) => verdict,
         }
     }

@@ -1,5 +1,6 @@
 //! An approval's life: pending, then exactly one ending. It ends by being taken out of the table.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 use std::rc::Rc;
@@ -19,7 +20,7 @@ use crate::judge::{Decision, Report};
 use crate::observation::{Happening, Observation};
 use crate::platform;
 use crate::privacy::Redacted;
-use crate::store::{ApprovalState, Entry, Write};
+use crate::store::{Approval, ApprovalState, Entry, Write};
 use crate::text::visible;
 use crate::wire::hook::{Answer, Binding};
 use crate::wire::receive_async;
@@ -29,9 +30,10 @@ const SWEEP: Duration = Duration::from_millis(100);
 
 struct Pending {
     session: SessionKey,
-    fingerprint: String,
+    approval: Approval,
     /// On the clock that counts sleep.
     deadline: Duration,
+    /// The whole of it, which the approval shortens.
     call: Redacted,
     ending: oneshot::Sender<ApprovalState>,
 }
@@ -43,6 +45,13 @@ pub struct Approvals {
 }
 
 impl Approvals {
+    /// Newest first.
+    pub fn waiting(&self) -> Vec<Approval> {
+        let mut waiting: Vec<_> = self.pending.values().map(|pending| pending.approval.clone()).collect();
+        waiting.sort_by_key(|approval| Reverse(approval.created_at));
+        waiting
+    }
+
     pub fn call(&self, id: &str) -> Option<Redacted> {
         self.pending.get(id).map(|pending| pending.call.clone())
     }
@@ -71,12 +80,10 @@ impl Daemon {
 
     /// A person's answer. One that is late, repeated or for another call changes nothing.
     pub(super) fn answer(&self, id: &str, fingerprint: Option<&str>, allow: bool) -> Result<(), &'static str> {
-        let found = self
-            .approvals
-            .borrow()
-            .pending
-            .get(id)
-            .map(|pending| (pending.deadline, fingerprint.is_none_or(|given| given == pending.fingerprint)));
+        let found =
+            self.approvals.borrow().pending.get(id).map(|pending| {
+                (pending.deadline, fingerprint.is_none_or(|given| given == pending.approval.fingerprint))
+            });
         match found {
             Some((_, false)) => return Err("that answer is for another call"),
             Some((deadline, _)) if platform::uptime() < deadline => {
@@ -137,17 +144,16 @@ impl Daemon {
         });
         let wait = Duration::from_secs(seconds.into());
         let (ending, mut ended) = oneshot::channel();
-        let deadline = platform::uptime() + wait;
+        let (deadline, expires_at) = (platform::uptime() + wait, Timestamp::now() + wait);
         let pending = Pending {
             session: observation.session.clone(),
-            fingerprint: fingerprint.clone(),
+            approval: Approval::pending(&entry, report, fingerprint.clone(), expires_at),
             deadline,
             call: text,
             ending,
         };
         self.approvals.borrow_mut().pending.insert(id.clone(), pending);
-        let hold =
-            Write::Hold { id: id.clone(), fingerprint, task: entry.task.clone(), expires_at: Timestamp::now() + wait };
+        let hold = Write::Hold { id: id.clone(), fingerprint, task: entry.task.clone(), expires_at };
         record(observation, entry);
         self.writer.write(hold);
         host.into_iter().for_each(agents::ring);

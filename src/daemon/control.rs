@@ -93,6 +93,7 @@ impl Daemon {
                 Write::Consent { given }
             }
             Request::Permit { .. } => return Response::Done,
+            Request::Waiting => return Response::Waiting(self.approvals.borrow().waiting()),
             Request::Call { id } => return self.approvals.borrow().call(&id).map_or(Response::Done, Response::Call),
             Request::Answer { id, fingerprint, allow } => {
                 return self
@@ -131,15 +132,22 @@ impl Daemon {
         self.writer.write(write);
         match self.writer.flush().await {
             Ok(true) => Response::Done,
-            _ => Response::Refused(self.writer.problem().unwrap_or_else(|| "the database could not be written".into())),
+            _ => {
+                Response::Refused(self.storage_problem().unwrap_or_else(|| "the database could not be written".into()))
+            }
         }
+    }
+
+    fn storage_problem(&self) -> Option<String> {
+        self.writer.problem().map(|problem| problem.to_string())
     }
 
     fn live(&self) -> Live {
         Live {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").into(),
-            storage_problem: self.writer.problem(),
+            pending_approvals: self.approvals.borrow().waiting().len() as u32,
+            storage_problem: self.storage_problem(),
             notification_problem: self.notifier.borrow().problem.as_ref().map(|(problem, _)| problem.clone()),
             provider_failure: None,
         }

@@ -13,14 +13,13 @@ mod sessions;
 mod upkeep;
 
 use std::cell::{Cell, RefCell};
-use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::Write as _;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
@@ -32,9 +31,8 @@ use crate::judge::Exception;
 use crate::privacy::Key;
 use crate::root::Root;
 use crate::store::{ApprovalState, Reader, Write, Writer};
-use crate::{files, platform, standing};
+use crate::{files, lock, platform, standing};
 
-pub const LOCK_FILE: &str = "daemon.lock";
 /// Under macOS's default limit of 256 open files.
 const MAX_CONNECTIONS: usize = 100;
 /// How long a client may take to say what it wants.
@@ -47,6 +45,8 @@ struct Daemon {
     identity: platform::Identity,
     /// Ticks whenever a dashboard would have something new to show.
     changed: watch::Sender<()>,
+    /// Set once the daemon has been told to stop.
+    stopping: watch::Sender<bool>,
     /// When the last event came, unless the daemon has rested since.
     busy_at: Cell<Option<Instant>>,
     settings: RefCell<Settings>,
@@ -68,36 +68,12 @@ struct Settings {
 
 pub fn run(root: Root) -> Result<()> {
     root.create().with_context(|| format!("cannot create {}", root.path().display()))?;
-    let _lock = lock(&root)?;
+    let _lock = lock::take(&root)?;
     log::start(&root);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = LocalSet::new().block_on(&runtime, serve(root));
     runtime.shutdown_background();
     result
-}
-
-/// Changes the database while no daemon runs, under the daemon's lock.
-pub fn write_alone(root: &Root, write: Write) -> Result<()> {
-    root.create()?;
-    let _lock = lock(root)?;
-    if matches!(write, Write::Clear) {
-        crate::store::remove_leftovers(root)?;
-    }
-    Ok(crate::store::Store::open(&root.database())?.commit(&[write])?)
-}
-
-/// The lock dies with the process, so a stale file or socket never blocks a new daemon.
-fn lock(root: &Root) -> Result<File> {
-    let mut file = OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(root.run(LOCK_FILE))?;
-    // A command that only looks takes the lock for an instant.
-    let is_free = |_| file.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(20))).is_ok();
-    if !(0..5).any(is_free) {
-        bail!("a daemon is already running");
-    }
-    file.set_len(0)?;
-    // With a full disk there is no id to stop it by, but there is still a daemon.
-    let _ = write!(file, "{}", std::process::id());
-    Ok(file)
 }
 
 fn listen(path: &Path) -> Result<UnixListener> {
@@ -134,6 +110,7 @@ async fn serve(root: Root) -> Result<()> {
         exceptions: Reader::open(&root.database()).and_then(|reader| reader.exceptions()).unwrap_or_default().into(),
         analyst: analyst::Analyst::restored(Reader::open(&root.database()).ok().as_ref()).into(),
         changed,
+        stopping: watch::Sender::new(false),
         busy_at: Cell::default(),
         settings: RefCell::default(),
         sessions: RefCell::default(),
@@ -154,6 +131,7 @@ async fn serve(root: Root) -> Result<()> {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
     }
+    daemon.stopping.send_replace(true);
     files::remove(&daemon.root.hook_socket())?;
     files::remove(&daemon.root.control_socket())?;
     daemon.end_approvals(ApprovalState::Aborted, |_| true);

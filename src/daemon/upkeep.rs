@@ -10,7 +10,7 @@ use super::Daemon;
 use super::notifier::Notice;
 use crate::config::Retention;
 use crate::setup::coverage::{self, Coverage};
-use crate::store::{Reader, Write, spool};
+use crate::store::{Problem, Reader, Write, spool};
 use crate::{judge, pattern, platform, privacy};
 
 const ROUND: Duration = Duration::from_secs(20);
@@ -90,7 +90,7 @@ impl Daemon {
     /// Records what hooks judged alone. A file goes only once its event is committed.
     pub(super) async fn take_spool(&self) {
         let calls = spool::gap(&self.root);
-        if calls == 0 || self.writer.problem().is_some_and(|problem| problem.starts_with("history is not")) {
+        if calls == 0 || matches!(self.writer.problem(), Some(Problem::NotKept(_))) {
             return;
         }
         let _ = spool::end_gap(&self.root);

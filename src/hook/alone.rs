@@ -6,11 +6,8 @@ use crate::judge::{self, Finding, Memory, Outcome, Rule, Standing};
 use crate::observation::{Happening, Observation};
 use crate::privacy::{Key, Redacted};
 use crate::root::Root;
-use crate::standing;
 use crate::store::{Entry, spool};
-
-const START: &str =
-    "TraceRook's daemon is not running, so nobody can be asked. The user can start it with `tracerook install`.";
+use crate::{lock, standing};
 
 pub fn judge(root: &Root, observation: &Observation) -> Reply {
     let is_switch = matches!(observation.happening, Happening::ConfigChange { hooks_off: true, .. });
@@ -41,7 +38,10 @@ pub fn judge(root: &Root, observation: &Observation) -> Reply {
     // A full disk must not change the answer.
     let _ = spool::add(root, &entry);
     match (decision.outcome, entry.report) {
-        (Outcome::Deny, Some(report)) => Reply::Deny(report.refusal(START)),
+        (Outcome::Deny, Some(report)) => Reply::Deny(report.refusal(&format!(
+            "TraceRook's daemon is {}, so nobody can be asked. The user can start it anew with `tracerook install`.",
+            lock::silence(root)
+        ))),
         (Outcome::WarnAllow, Some(report)) => Reply::Warn(report.warning()),
         _ => Reply::NoObjection,
     }

@@ -12,9 +12,10 @@ use super::place::is_disposable;
 use super::project::work_tree;
 use super::run::Run;
 use super::value::literal;
-use crate::effect::{Loss, LossKind, PathKind, count};
+use crate::effect::{Loss, LossKind, PathKind};
 use crate::platform;
 use crate::policy::words;
+use crate::text::count;
 
 /// Not `PATH`, which a project's settings can change.
 const GIT_FOLDERS: [&str; 6] = [

@@ -34,7 +34,7 @@ pub fn without_documents(command: &str) -> String {
         kept.push(line.to_owned());
         for opener in OPENER.groups(line) {
             let left_out = lines.by_ref().take_while(|next| *next.trim() != line[opener[1].clone()]).count();
-            kept.push(format!("[{} left out]", crate::effect::count(left_out, "line")));
+            kept.push(format!("[{} left out]", crate::text::count(left_out, "line")));
         }
     }
     kept.join("\n")

@@ -76,7 +76,7 @@ pub fn examine(root: &Root, status: &Status) -> Vec<Check> {
         checks.push(problem("Files", "other users can read TraceRook's folder", format!("Run `chmod 700 {path}`.")));
     }
     checks.push(match (status.daemon.running, installation.manager) {
-        (false, _) => problem("Daemon", format!("it is {}", service::silence(root)), INSTALL),
+        (false, _) => problem("Daemon", format!("it is {}", crate::lock::silence(root)), INSTALL),
         (true, Some(manager)) if !service::is_current(root, manager) => {
             problem("Daemon", "its service file is missing or changed", INSTALL)
         }

@@ -15,9 +15,9 @@ use crate::inspect::{self, Machine};
 use crate::judge::{self, Memory, Standing};
 use crate::privacy::Key;
 use crate::root::Root;
+use crate::standing;
 use crate::store::{Reader, Write};
 use crate::wire::control::{self, Request, Response};
-use crate::{daemon, standing};
 
 /// What the user agrees to. It is shown with a `preview`.
 pub const CONSENT: &str = "\
@@ -68,7 +68,7 @@ pub fn choose(root: &Root, mode: Mode) -> Result<()> {
 
 fn record_consent(root: &Root, given: bool) -> Result<()> {
     match control::ask(root, Request::Consent { given }) {
-        Err(control::Failure::Down) => daemon::write_alone(root, Write::Consent { given }),
+        Err(control::Failure::Down) => crate::store::write_alone(root, Write::Consent { given }),
         other => Ok(other.map(drop)?),
     }
 }

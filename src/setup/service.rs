@@ -1,10 +1,9 @@
 //! Keeping the daemon running: a launchd agent, a systemd user unit, or a detached process.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -13,7 +12,7 @@ use crate::analysis::key;
 use crate::platform::{self, Manager, Signal};
 use crate::root::Root;
 use crate::wire::control;
-use crate::{daemon, files};
+use crate::{files, lock};
 
 const LABEL: &str = "com.tracerook.agent";
 /// What notifications and the key store need of the session.
@@ -84,18 +83,6 @@ fn wait_for(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
     true
 }
 
-/// The daemon's process id, if one holds the lock.
-pub fn running(root: &Root) -> Option<u32> {
-    let path = root.run(daemon::LOCK_FILE);
-    File::open(&path).ok()?.try_lock_shared().err()?;
-    Some(fs::read_to_string(path).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0))
-}
-
-/// What is the matter with a daemon that gives no answer.
-pub fn silence(root: &Root) -> &'static str {
-    if running(root).is_some() { "running but not answering" } else { "not running" }
-}
-
 /// Whether the service is defined as it should be, and its daemon answers.
 pub fn is_current(root: &Root, manager: Manager) -> bool {
     let is_intact = definition(manager, root.home(), &root.binary())
@@ -109,10 +96,10 @@ fn answers(root: &Root) -> bool {
 }
 
 fn stop_process(root: &Root) -> Result<()> {
-    let Some(pid) = running(root) else { return Ok(()) };
+    let Some(pid) = lock::holder(root) else { return Ok(()) };
     for signal in [Signal::Terminate, Signal::Kill] {
         platform::signal(pid, signal, false);
-        if wait_for(Duration::from_secs(3), || running(root) != Some(pid)) {
+        if wait_for(Duration::from_secs(3), || lock::holder(root) != Some(pid)) {
             return Ok(());
         }
     }
@@ -142,7 +129,7 @@ pub fn start(root: &Root, manager: Manager) -> Result<()> {
     match manager {
         Manager::Launchd | Manager::Systemd if !platform::manager_serves(root.home()) => {
             // The manager restarts a daemon of its own unasked. If it does not, one stands in for it.
-            let was_running = running(root).is_some();
+            let was_running = lock::holder(root).is_some();
             stop_process(root)?;
             if !(was_running && wait_for(Duration::from_secs(4), || answers(root))) {
                 start_detached(root, &[key::VARIABLE])?;
@@ -201,7 +188,7 @@ pub fn remove(root: &Root) -> Result<()> {
 pub fn revive(root: &Root) -> bool {
     let is_listening = || crate::wire::connect(&root.control_socket(), Duration::from_millis(100)).is_ok();
     Installation::load(root).manager == Some(Manager::Detached)
-        && running(root).is_none()
+        && lock::holder(root).is_none()
         && start_detached(root, &[]).is_ok()
         && wait_for(Duration::from_secs(1), is_listening)
 }

@@ -9,7 +9,7 @@ use crate::judge::{Exception, Scope};
 use crate::privacy::Redacted;
 use crate::root::Root;
 use crate::standing;
-use crate::store::{Write, new_id};
+use crate::store::{self, Write, new_id};
 use crate::wire::control::{self, Request};
 
 /// A running daemon notices a changed file by itself; this also wakes its dashboards.
@@ -67,7 +67,7 @@ pub fn remove_exception(root: &Root, id: String) -> Result<()> {
             let mut exceptions = standing::exceptions(root);
             exceptions.retain(|exception| exception.id != id);
             standing::mirror_exceptions(root, &exceptions).context("cannot end the exception")?;
-            crate::daemon::write_alone(root, Write::RemoveException { id })
+            store::write_alone(root, Write::RemoveException { id })
         }
         other => Ok(other.map(drop)?),
     }
@@ -78,7 +78,7 @@ pub fn clear_history(root: &Root) -> Result<()> {
     match control::ask(root, Request::ClearHistory) {
         Err(control::Failure::Down) => control::permit(root, "clear the history")
             .map_err(Into::into)
-            .and_then(|()| crate::daemon::write_alone(root, Write::Clear)),
+            .and_then(|()| store::write_alone(root, Write::Clear)),
         other => Ok(other.map(drop)?),
     }
 }

@@ -14,7 +14,7 @@ use crate::host::Host;
 use crate::policy::UserPolicy;
 use crate::root::Root;
 use crate::standing;
-use crate::store::{Gap, IncidentFilter, Reader, spool};
+use crate::store::{Approval, Gap, IncidentFilter, Reader, spool};
 use crate::wire::control::{self, Failure, Live};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -126,6 +126,18 @@ pub fn history(root: &Root) -> Result<Reader> {
     }
 }
 
+/// The approvals whose id starts with `id`. A held call is among them even if the database cannot be used.
+pub fn approvals(root: &Root, id: &str, pending_only: bool) -> Result<Vec<Approval>> {
+    let mut waiting = control::waiting(root);
+    waiting.retain(|approval| approval.id.starts_with(id));
+    let stored = match history(root).and_then(|reader| reader.approvals(id, pending_only, u32::MAX)) {
+        Err(_) if !waiting.is_empty() => Vec::new(),
+        stored => stored?,
+    };
+    waiting.retain(|approval| stored.iter().all(|known| known.id != approval.id));
+    Ok([waiting, stored].concat())
+}
+
 /// How many calls were stopped in the last day because they could not be inspected, up to a thousand.
 pub fn uninspected_calls(root: &Root, host: Host) -> usize {
     let filter = IncidentFilter { agent: Some(host), text: "cannot be inspected".into(), ..IncidentFilter::default() };
@@ -178,11 +190,7 @@ impl Status {
                 version: live.as_ref().map(|live| live.version.clone()),
             },
             active_sessions: reader.as_ref().and_then(|reader| reader.active_sessions().ok()).unwrap_or(0),
-            pending_approvals: reader
-                .as_ref()
-                .filter(|_| running)
-                .and_then(|reader| reader.pending_approvals().ok())
-                .unwrap_or(0),
+            pending_approvals: live.as_ref().map_or(0, |live| live.pending_approvals),
             provider: ProviderStatus::new(
                 &config.analysis,
                 live.as_ref().map_or_else(|| Some(Cause::DaemonDown.into()), |live| live.provider_failure.clone()),

@@ -7,9 +7,9 @@ pub mod spool;
 mod write;
 mod writer;
 
-use std::fs;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail};
 pub use decisions::Decisions;
@@ -22,7 +22,30 @@ use serde::de::DeserializeOwned;
 pub use write::Write;
 pub use writer::Writer;
 
+use crate::lock;
+use crate::root::Root;
+
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
+
+/// In KiB. The system caches the file anyway.
+const SMALL_CACHE: &str = "PRAGMA cache_size = -256";
+
+/// What is wrong with the database.
+#[derive(Debug, Clone)]
+pub enum Problem {
+    /// A new one has taken its place.
+    SetAside(PathBuf),
+    NotKept(String),
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::SetAside(path) => write!(f, "the database was damaged; it is set aside as {}", path.display()),
+            Self::NotKept(why) => write!(f, "history is not being kept: {why}"),
+        }
+    }
+}
 
 /// A database that can be written to.
 pub struct Store(Connection);
@@ -50,10 +73,9 @@ impl Store {
             bail!("the database is from a newer release of TraceRook, and is left alone");
         }
         let mut connection = Connection::open(path)?;
-        // The system caches the file anyway, so SQLite's own cache can be small.
-        connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -256;",
-        )?;
+        connection
+            .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        connection.execute_batch(SMALL_CACHE)?;
         Migrations::from_slice(MIGRATIONS)
             .to_latest(&mut connection)
             .context("cannot bring the database up to date")?;
@@ -62,24 +84,24 @@ impl Store {
     }
 
     /// Always gives a store, because protection must go on, and says what was wrong.
-    pub fn open_or_recover(path: &Path) -> (Self, Option<String>) {
+    pub fn open_or_recover(path: &Path) -> (Self, Option<Problem>) {
         match Self::open(path) {
             Ok(store) => (store, None),
             Err(error) => Self::recover(path, &error),
         }
     }
 
-    fn recover(path: &Path, error: &anyhow::Error) -> (Self, Option<String>) {
+    fn recover(path: &Path, error: &anyhow::Error) -> (Self, Option<Problem>) {
         let aside = path.with_extension(format!("damaged-{}", jiff::Timestamp::now().as_second()));
         if is_damage(error) && fs::rename(path, &aside).is_ok() {
             for ending in ["-wal", "-shm"] {
                 let _ = fs::rename(format!("{}{ending}", path.display()), format!("{}{ending}", aside.display()));
             }
             if let Ok(store) = Self::open(path) {
-                return (store, Some(format!("the database was damaged; it is set aside as {}", aside.display())));
+                return (store, Some(Problem::SetAside(aside)));
             }
         }
-        (Self::in_memory(), Some(format!("history is not being kept: {error:#}")))
+        (Self::in_memory(), Some(Problem::NotKept(format!("{error:#}"))))
     }
 
     pub fn into_reader(self) -> Reader {
@@ -87,8 +109,18 @@ impl Store {
     }
 }
 
+/// Changes the database while no daemon runs, under the daemon's lock.
+pub fn write_alone(root: &Root, write: Write) -> Result<()> {
+    root.create()?;
+    let _lock = lock::take(root)?;
+    if matches!(write, Write::Clear) {
+        remove_leftovers(root)?;
+    }
+    Ok(Store::open(&root.database())?.commit(&[write])?)
+}
+
 /// Removes what else holds history: the spool, and databases that were set aside.
-pub fn remove_leftovers(root: &crate::root::Root) -> std::io::Result<()> {
+pub fn remove_leftovers(root: &Root) -> std::io::Result<()> {
     let data = fs::read_dir(root.data(""))?.flatten().map(|file| file.path());
     let aside =
         data.filter(|path| path.extension().is_some_and(|ending| ending.to_string_lossy().starts_with("damaged-")));

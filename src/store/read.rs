@@ -10,8 +10,8 @@ use rusqlite::{Connection, OpenFlags, Params, Row, params};
 
 use super::write::QUARTER_HOUR;
 use super::{
-    ACTIVE, Approval, Entry, Event, Gap, Health, Incident, IncidentState, MIGRATIONS, Session, SessionState, Store,
-    Write, decoded, name_of, version,
+    ACTIVE, Approval, Entry, Event, Gap, Health, Incident, IncidentState, MIGRATIONS, SMALL_CACHE, Session,
+    SessionState, Store, Write, decoded, name_of, version,
 };
 use crate::analysis::{Advice, Mode, Trail, Usage};
 use crate::host::Host;
@@ -40,7 +40,7 @@ fn optional_time(row: &Row, column: &str) -> rusqlite::Result<Option<Timestamp>>
 }
 
 fn task(row: &Row) -> rusqlite::Result<Redacted> {
-    Ok(row.get::<_, Option<Redacted>>("task")?.unwrap_or_else(|| Redacted::fixed("Task unknown")))
+    Ok(row.get::<_, Option<Redacted>>("task")?.unwrap_or_else(super::records::unknown_task))
 }
 
 fn advice(row: &Row) -> rusqlite::Result<Option<Advice>> {
@@ -54,7 +54,11 @@ impl Reader {
             return Ok(Store::in_memory().into_reader());
         }
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        match version(&connection).with_context(|| format!("cannot read {}", path.display()))? {
+        match connection
+            .execute_batch(SMALL_CACHE)
+            .and_then(|()| version(&connection))
+            .with_context(|| format!("cannot read {}", path.display()))?
+        {
             0 => Ok(Store::in_memory().into_reader()),
             known if known == MIGRATIONS.len() => Ok(Self(connection)),
             older if older < MIGRATIONS.len() => {
@@ -262,10 +266,6 @@ impl Reader {
     pub fn active_sessions(&self) -> Result<u32> {
         let since = (Timestamp::now() - ACTIVE).as_millisecond();
         self.number("SELECT count(*) FROM sessions WHERE last_event_at > ? AND ended_at IS NULL AND NOT test", [since])
-    }
-
-    pub fn pending_approvals(&self) -> Result<u32> {
-        self.number("SELECT count(*) FROM approvals WHERE state = 'pending'", [])
     }
 
     /// The projects that a host has worked in lately.

@@ -18,6 +18,10 @@ pub fn new_id() -> String {
     hex::encode(&crate::privacy::Key::random().0[..5])
 }
 
+pub(super) fn unknown_task() -> Redacted {
+    Redacted::fixed("Task unknown")
+}
+
 pub fn session_id(key: &SessionKey) -> String {
     let whole = format!("{}\0{}\0{}", key.host.id(), key.id, key.subagent.as_deref().unwrap_or_default());
     hex::encode(&Sha256::digest(whole)[..6])
@@ -190,7 +194,7 @@ pub enum IncidentState {
     FalsePositive,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Approval {
     pub id: String,
     pub state: ApprovalState,
@@ -207,6 +211,28 @@ pub struct Approval {
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
     pub ended_at: Option<Timestamp>,
+}
+
+impl Approval {
+    /// As the database will have it, once `entry` is committed.
+    pub fn pending(entry: &Entry, report: &Report, fingerprint: String, expires_at: Timestamp) -> Self {
+        Self {
+            id: entry.id.clone(),
+            state: ApprovalState::Pending,
+            agent: entry.agent,
+            session_id: entry.session_id.clone(),
+            source_session_id: entry.source_session_id.clone(),
+            project: entry.project.clone(),
+            task: entry.task.clone().unwrap_or_else(unknown_task),
+            call: entry.summary.clone(),
+            report: report.clone(),
+            advice: entry.advice.clone(),
+            fingerprint,
+            created_at: entry.at,
+            expires_at,
+            ended_at: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::{iter, thread};
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Store, Write, is_damage};
+use super::{Problem, Store, Write, is_damage};
 
 const BATCH_TIME: Duration = Duration::from_millis(100);
 /// With a disk that hangs, ordinary events beyond this many are dropped before memory runs out.
@@ -24,15 +24,15 @@ pub struct Writer {
     jobs: mpsc::Sender<Job>,
     /// Ends the wait for a batch to fill.
     hurry: SyncSender<()>,
-    problem: Arc<Mutex<Option<String>>>,
+    problem: Arc<Mutex<Option<Problem>>>,
 }
 
 struct Worker {
     store: Store,
     path: PathBuf,
-    problem: Arc<Mutex<Option<String>>>,
+    problem: Arc<Mutex<Option<Problem>>>,
     /// What was wrong at the start, which a later success does not undo.
-    lasting_problem: Option<String>,
+    lasting_problem: Option<Problem>,
 }
 
 impl Writer {
@@ -65,7 +65,7 @@ impl Writer {
         flushed
     }
 
-    pub fn problem(&self) -> Option<String> {
+    pub fn problem(&self) -> Option<Problem> {
         self.problem.lock().ok()?.clone()
     }
 }
@@ -96,7 +96,7 @@ impl Worker {
             (self.store, self.lasting_problem) = Store::recover(&self.path, damage);
             result = self.store.commit(writes).map_err(anyhow::Error::from);
         }
-        let failure = result.err().map(|error| format!("history is not being kept: {error}"));
+        let failure = result.err().map(|error| Problem::NotKept(error.to_string()));
         if failure.is_some() {
             tracing::error!(code = "commit_failed", writes = writes.len());
         }

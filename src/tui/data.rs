@@ -187,12 +187,6 @@ impl Data {
     pub fn pending(&self) -> impl Iterator<Item = &Approval> {
         self.approvals().iter().take_while(|approval| approval.state == ApprovalState::Pending)
     }
-
-    /// Why a call may be waiting that is not listed. The list comes from the database.
-    pub fn blind_spot(&self) -> Option<&String> {
-        let mut problems = self.state.iter().flat_map(|state| &state.status.problems);
-        problems.find(|problem| problem.starts_with("history is not being kept")).or(self.unreadable.as_ref())
-    }
 }
 
 impl Clock {

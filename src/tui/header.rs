@@ -17,7 +17,6 @@ pub const ROOM_FOR_DEMO: u16 = 100;
 pub fn draw(frame: &mut Frame, area: Rect, view: View, current: Tab) {
     let [first, second] = Layout::vertical([Constraint::Length(1); 2]).areas(area);
     let pending = match view.data.pending().count() {
-        0 if view.data.blind_spot().is_some() => badge("? pending", style::BAD).into(),
         _ if view.data.summary.is_none() => Line::default(),
         0 => dim("0 pending ").into(),
         count => badge(format!("◆ {count} pending"), style::CAUTION).into(),

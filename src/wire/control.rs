@@ -1,4 +1,4 @@
-//! The control socket, which only TraceRook itself may use. Lists are not among its messages:
+//! The control socket, which only TraceRook itself may use. The history is not among its messages:
 //! a client asks for a flush, and then reads the database.
 
 use std::os::unix::net::UnixStream;
@@ -12,7 +12,7 @@ use crate::host::{AGENT_VARIABLES, Host};
 use crate::judge::Exception;
 use crate::privacy::Redacted;
 use crate::root::Root;
-use crate::store::IncidentState;
+use crate::store::{Approval, IncidentState};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Envelope {
@@ -28,6 +28,8 @@ pub enum Request {
     Flush,
     /// Keeps the connection, and sends `Response::Changed` after each commit.
     Subscribe,
+    /// The pending approvals, which a full disk would keep out of the database.
+    Waiting,
     /// The whole text of a pending approval's call.
     Call {
         id: String,
@@ -74,6 +76,7 @@ pub enum Response {
     Done,
     Live(Live),
     Changed,
+    Waiting(Vec<Approval>),
     Call(Redacted),
     Refused(String),
     Failed(analysis::Failure),
@@ -85,6 +88,7 @@ pub enum Response {
 pub struct Live {
     pub pid: u32,
     pub version: String,
+    pub pending_approvals: u32,
     /// Why history is not being kept, or what was lost.
     pub storage_problem: Option<String>,
     pub notification_problem: Option<String>,
@@ -151,6 +155,14 @@ pub fn flush(root: &Root) -> Result<Live, Failure> {
     match ask(root, Request::Flush)? {
         Response::Live(live) => Ok(live),
         _ => Err(Failure::Down),
+    }
+}
+
+/// None if the daemon is down.
+pub fn waiting(root: &Root) -> Vec<Approval> {
+    match ask(root, Request::Waiting) {
+        Ok(Response::Waiting(approvals)) => approvals,
+        _ => Vec::new(),
     }
 }
 

@@ -197,7 +197,7 @@ fn an_open_dashboard_follows_an_upgrade() {
 }
 
 #[test]
-fn with_a_full_disk_it_does_not_claim_that_nothing_is_waiting() {
+fn with_a_full_disk_a_held_call_is_still_listed_and_answered() {
     let world = World::installed();
     world.daemon().terminate();
     // With no file allowed to grow, every write fails as it does on a full disk.
@@ -206,7 +206,14 @@ fn with_a_full_disk_it_does_not_claim_that_nothing_is_waiting() {
     let _daemon = Running(world.start(&mut command, b""));
     eventually("the daemon", || (world.json(&["status"])["daemon"]["running"] == true).then_some(()));
     world.hook(&world.shell("ls")).silent();
-    let terminal = open(&world, &["--screen", "approvals"]);
-    terminal.sees("A call may be waiting");
-    terminal.sees("? pending");
+    let mut terminal = open(&world, &["--screen", "approvals"]);
+    terminal.sees("Nothing is waiting");
+    let (hook, _) = hold(&world, "npm publish");
+    assert_eq!(world.json(&["status"])["pending_approvals"], 1);
+    terminal.sees("Allow once");
+    terminal.types("b");
+    ended(hook).denied("said no");
+    let (hook, id) = hold(&world, "terraform destroy");
+    world.run(&["approve", &id[..5]]).ok();
+    ended(hook).silent();
 }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use crate::effect::{Effect, Extent, Loss, LossKind, count};
+use crate::effect::{Effect, Extent, Loss, LossKind};
 use crate::inspect::args::Args;
 use crate::inspect::repo::Kinds;
 use crate::inspect::run::{Run, Site};
 use crate::inspect::value::{Content, is_known, plain};
+use crate::text::count;
 
 impl Run<'_> {
     pub(super) fn git_discard(&mut self, command: &str, args: &Args) {

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::effect::{Act, Action, Destination, Effect, Reach, Source, Transfer, count};
+use crate::effect::{Act, Action, Destination, Effect, Reach, Source, Transfer};
 use crate::inspect::args::Args;
 use crate::inspect::disk::base_name;
 use crate::inspect::net::is_remote;
 use crate::inspect::run::{Run, Site};
 use crate::inspect::value::{is_known, plain};
 use crate::policy::words;
+use crate::text::count;
 
 /// The host and the account in a remote's address: `github.com/acme`.
 fn owner(url: &str) -> String {

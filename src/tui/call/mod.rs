@@ -10,8 +10,8 @@ use ratatui::text::{Line, Span};
 use super::widgets::style::{self, dim, plain};
 use super::widgets::text::safe;
 use super::widgets::{Dialog, Doc};
-use crate::effect::count;
 use crate::judge::Report;
+use crate::text::count;
 use crate::text::ends;
 
 /// Up to this many bytes, a call is shown whole.

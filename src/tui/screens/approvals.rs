@@ -8,15 +8,15 @@ use ratatui::text::{Line, Span};
 
 use super::{Effect, Screen, View, describe_exceptions, draft_exceptions, loading, offered, project, project_name};
 use super::{advice, reasons, title, vacant};
-use crate::effect::count;
 use crate::judge::Rule;
 use crate::setup::status::Protection;
 use crate::store::{Approval, ApprovalState};
+use crate::text::count;
 use crate::tui::call::Call;
 use crate::tui::data::{Clock, Order};
 use crate::tui::keys::Action;
-use crate::tui::widgets::style::{self, bad, badge, bold, caution, dim, plain};
-use crate::tui::widgets::text::{columns, flat, sentence};
+use crate::tui::widgets::style::{self, badge, bold, caution, dim, plain};
+use crate::tui::widgets::text::{columns, flat};
 use crate::tui::widgets::{Browser, Dialog, Doc, bordered, put};
 
 /// A call that comes into view by itself takes no key for this long.
@@ -225,7 +225,6 @@ impl Screen for Approvals {
         let (approvals, pending) = (view.data.approvals(), view.data.pending().count());
         let status = view.data.state.as_ref().map(|state| (state.status.protection, state.status.daemon.running));
         let notes = match (pending, status) {
-            _ if view.data.blind_spot().is_some() => ["held calls cannot be listed".into()],
             (1.., _) => [format!("{pending} waiting")],
             (_, Some((Protection::Off | Protection::Paused, _))) => ["no call is being judged".into()],
             (_, Some((_, false))) => ["the daemon is down, so calls are denied instead of held".into()],
@@ -233,16 +232,12 @@ impl Screen for Approvals {
         };
         let heading = title("Approvals", notes);
         let Some(approval) = self.selected(view) else {
-            let words = match (view.data.blind_spot(), self.named.as_ref().filter(|_| self.is_awaited)) {
+            let words = match self.named.as_ref().filter(|_| self.is_awaited) {
                 _ if view.data.summary.is_none() => loading(view),
-                (Some(why), _) => [
-                    bad("✗ A call may be waiting"),
-                    plain(format!("{} A held call is blocked when its time is up.", sentence(why))),
-                ],
-                (_, Some(id)) => {
+                Some(id) => {
                     [bold("No longer pending"), dim(format!("No single approval on record starts with `{id}`."))]
                 }
-                (None, None) => [
+                None => [
                     bold("Nothing is waiting for you"),
                     dim("A risky call stops here until you allow or block it. The bell rings when one arrives."),
                 ],

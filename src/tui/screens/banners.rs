@@ -3,8 +3,8 @@
 use ratatui::text::{Line, Span};
 
 use super::{View, is_installed, provider};
-use crate::effect::count;
 use crate::setup::coverage::Coverage;
+use crate::text::count;
 use crate::tui::data::State;
 use crate::tui::widgets::Doc;
 use crate::tui::widgets::style::{self, bad, caution, plain};

@@ -7,10 +7,10 @@ use ratatui::text::Line;
 
 use super::{Effect, Screen, View, describe_exceptions, draft_exceptions, loading, offered, project, reasons};
 use super::{advice, title, vacant};
-use crate::effect::count;
 use crate::host::Host;
 use crate::judge::Severity;
 use crate::store::{Incident, IncidentFilter, IncidentState, name_of};
+use crate::text::count;
 use crate::tui::call::Call;
 use crate::tui::data::Order;
 use crate::tui::keys::Action;

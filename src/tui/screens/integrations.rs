@@ -5,10 +5,10 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::{Effect, Screen, View, offered, vacant};
-use crate::effect::count;
 use crate::host::Host;
 use crate::setup::coverage::{Coverage, Integration, TRUST_STEP};
 use crate::setup::verify;
+use crate::text::count;
 use crate::tui::data::Order;
 use crate::tui::keys::Action;
 use crate::tui::widgets::style::{self, accent, bad, bold, caution, dim, good, plain};

@@ -6,11 +6,11 @@ use ratatui::text::{Line, Span};
 
 use super::{Effect, Screen, View, is_installed, loading, offered, pause_dialog, title, vacant};
 use super::{banners, incidents, provider, sessions};
-use crate::effect::count;
 use crate::judge::Outcome;
 use crate::setup::coverage::Coverage;
 use crate::setup::status::Status;
 use crate::store::SessionState;
+use crate::text::count;
 use crate::tui::data::{Order, Summary};
 use crate::tui::keys::Action;
 use crate::tui::widgets::style::{self, bad, bold, dim, good, plain};

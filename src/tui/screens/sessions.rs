@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 use ratatui::text::Line;
 
 use super::{Effect, Screen, View, loading, offered, project, project_name, title, vacant};
-use crate::effect::count;
 use crate::store::{Event, EventKind, Session};
+use crate::text::count;
 use crate::tui::data::{Feed, SessionOrder};
 use crate::tui::keys::Action;
 use crate::tui::widgets::style::{self, bold, caution, dim, plain};

@@ -49,7 +49,8 @@ impl Demo {
 
     fn send(&self, answered: Option<&Query>) {
         let send = |message| _ = self.messages.send(message);
-        if let Some(Err(error)) = self.query.as_ref().map(|query| history::answer(&self.reader, query, answered, send))
+        if let Some(Err(error)) =
+            self.query.as_ref().map(|query| history::answer(&self.reader, Vec::new(), query, answered, send))
         {
             send(Message::Unreadable(format!("{error:#}")));
         }

@@ -4,15 +4,22 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use crate::store::{ApprovalState, IncidentFilter, Reader};
+use crate::store::{Approval, ApprovalState, IncidentFilter, Reader};
 use crate::tui::data::{Feed, Message, Query, SessionOrder, Summary};
 
 const RECENT: u32 = 50;
 
-/// Sends the parts in which `query` differs from `answered`, the most urgent first.
-pub fn answer(reader: &Reader, query: &Query, answered: Option<&Query>, mut send: impl FnMut(Message)) -> Result<()> {
+/// Sends the parts in which `query` differs from `answered`, the most urgent first. `waiting` is what
+/// the daemon holds, which a full disk keeps out of the database.
+pub fn answer(
+    reader: &Reader,
+    waiting: Vec<Approval>,
+    query: &Query,
+    answered: Option<&Query>,
+    mut send: impl FnMut(Message),
+) -> Result<()> {
     if answered.is_none_or(|old| (old.midnight, &old.approvals) != (query.midnight, &query.approvals)) {
-        send(Message::Summary(summary(reader, query)?));
+        send(Message::Summary(summary(reader, waiting, query)?));
     }
     if answered.is_none_or(|old| old.incidents != query.incidents) {
         send(Message::Incidents(reader.incidents(&query.incidents.0, query.incidents.1)?));
@@ -42,11 +49,11 @@ pub fn answer(reader: &Reader, query: &Query, answered: Option<&Query>, mut send
     Ok(())
 }
 
-fn summary(reader: &Reader, query: &Query) -> Result<Summary> {
+fn summary(reader: &Reader, waiting: Vec<Approval>, query: &Query) -> Result<Summary> {
     let (named, most) = &query.approvals;
     let mut approvals = reader.approvals("", false, *most)?;
     let named = named.as_ref().map(|id| reader.approvals(id, false, 2)).transpose()?.unwrap_or_default();
-    for approval in reader.approvals("", true, u32::MAX)?.into_iter().chain(named) {
+    for approval in reader.approvals("", true, u32::MAX)?.into_iter().chain(named).chain(waiting) {
         if approvals.iter().all(|known| known.id != approval.id) {
             approvals.push(approval);
         }

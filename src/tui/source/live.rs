@@ -12,7 +12,7 @@ use crate::setup::Installation;
 use crate::setup::status::{self, Status};
 use crate::store::{Approval, ApprovalState, Reader, spool};
 use crate::tui::call::{self, Call};
-use crate::tui::data::{Message, Order, Query, State};
+use crate::tui::data::{Message, Order, Query, State, Summary};
 use crate::tui::terminal::spawn;
 use crate::wire::control::{self, Failure, Request, Response};
 use crate::{files, standing, wire};
@@ -116,6 +116,7 @@ fn assess(root: &Root, requests: &Receiver<()>, messages: &Sender<Message>) {
 
 fn read(root: &Root, wakes: &Receiver<Wake>, messages: &Sender<Message>) {
     let (mut query, mut answered, mut connection, mut fetched) = (None, None, None, HashSet::new());
+    let mut waiting = Vec::new();
     while let Ok(first) = wakes.recv() {
         for wake in [first].into_iter().chain(wakes.try_iter()) {
             match wake {
@@ -125,8 +126,11 @@ fn read(root: &Root, wakes: &Receiver<Wake>, messages: &Sender<Message>) {
             }
         }
         let (Some(query), Some(is_up)) = (&query, connection) else { continue };
+        if answered.is_none() {
+            waiting = if is_up { control::waiting(root) } else { Vec::new() };
+        }
         let reader = if is_up { Reader::open(&root.database()) } else { status::history(root) };
-        let send = |message: Message| {
+        let mut send = |message: Message| {
             let mut calls = Vec::new();
             if let Message::Summary(summary) = &message {
                 let pending = summary.approvals.iter().filter(|approval| approval.state == ApprovalState::Pending);
@@ -136,9 +140,13 @@ fn read(root: &Root, wakes: &Receiver<Wake>, messages: &Sender<Message>) {
             let _ = messages.send(message);
             calls.into_iter().for_each(|approval| fetch_call(root.clone(), approval, messages.clone()));
         };
-        match reader.and_then(|reader| history::answer(&reader, query, answered.as_deref(), send)) {
+        match reader.and_then(|reader| history::answer(&reader, waiting.clone(), query, answered.as_deref(), &mut send))
+        {
             Ok(()) => answered = Some(query.clone()),
-            Err(error) => _ = messages.send(Message::Unreadable(format!("{error:#}"))),
+            Err(error) => {
+                send(Message::Summary(Summary { approvals: waiting.clone(), ..Summary::default() }));
+                send(Message::Unreadable(format!("{error:#}")));
+            }
         }
     }
 }

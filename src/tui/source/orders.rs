@@ -32,7 +32,7 @@ pub fn carry_out(root: &Root, order: Order) -> Result<Reply> {
             answer(held, true).context("the exception is in force, but this call was not allowed")?;
         }
         Order::AddExceptions(exceptions) => add(exceptions)?,
-        Order::RemoveException(id) => ask(Request::RemoveException { id })?,
+        Order::RemoveException(id) => settings::remove_exception(root, id)?,
         Order::Mark(id, state) => ask(Request::MarkIncident { id, state })?,
         Order::Export(incident, path) => export(root, &incident, &path)?,
         Order::Set(key, value) => settings::set(root, &key, &value)?,

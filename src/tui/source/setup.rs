@@ -60,7 +60,7 @@ pub fn plan_uninstall(root: &Root, host: Host) -> Result<Reply> {
 pub fn uninstall(root: &Root, plan: &uninstall::Plan) -> Result<Reply> {
     control::permit(root, "uninstall")?;
     plan.apply(root)?;
-    Ok(Reply::Said("Uninstalled. Restart any Codex session that is open.".into()))
+    Ok(Reply::Said([vec!["Uninstalled."], plan.next_steps()].concat().join(" ")))
 }
 
 /// What an install would change, or, once it has, what it did.
@@ -88,7 +88,7 @@ pub fn verify(root: &Root, host: Host) -> Result<Reply> {
 
 pub fn examine(root: &Root) -> Reply {
     let mut doc = Doc::default();
-    for check in doctor::examine(root, &Status::now(root)) {
+    for check in doctor::examine(root, &Status::fresh(root)) {
         let sign = match check.verdict {
             Verdict::Ok => good("✓ "),
             Verdict::Note => caution("▲ "),

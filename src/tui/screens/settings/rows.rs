@@ -4,9 +4,9 @@ use ratatui::text::Span;
 use toml::Value;
 
 use crate::config::Config;
-use crate::effect::count;
 use crate::platform::Manager;
 use crate::setup::service;
+use crate::text::count;
 use crate::tui::data::{Order, State};
 use crate::tui::keys::Action;
 use crate::tui::screens::{Effect, View, describe_exceptions, pause_dialog, provider};

@@ -1,0 +1,70 @@
+//! A history of 1,000,000 events and 10,000 incidents, and what listing it costs.
+
+use jiff::{SignedDuration, Timestamp};
+use tracerook::host::{Host, SessionKey};
+use tracerook::judge::{Decision, Finding, Outcome, Rule};
+use tracerook::observation::{Call, Happening, Observation};
+use tracerook::privacy::Redacted;
+use tracerook::store::{ApprovalState, Entry, Store, Write};
+
+use crate::measure::{Times, report};
+use crate::support::World;
+
+const SESSIONS: i64 = 2000;
+const EVENTS_EACH: i64 = 500;
+const EVENTS_TO_AN_INCIDENT: i64 = 100;
+
+fn entry(session: i64, text: &str, decision: &Decision) -> Entry {
+    let call =
+        Call { id: String::new(), tool: "Bash".into(), text: text.into(), read_only: false, effects: Vec::new() };
+    let observation = Observation {
+        session: SessionKey { host: Host::ALL[session as usize % 2], id: format!("session-{session}"), subagent: None },
+        project: Some(format!("~/work/project-{}", session % 40)),
+        happening: Happening::Call(call),
+    };
+    Entry {
+        task: Some(Redacted::new(&format!("Task {session:04} done"))),
+        ..Entry::new(&observation, decision, Redacted::new)
+    }
+}
+
+/// One event a second, up to now. Every incident is a hold that has ended.
+pub fn long_history() -> World {
+    let world = World::installed();
+    let mut store = Store::open(&world.root().join("data/tracerook.db")).unwrap();
+    let start = Timestamp::now() - SignedDuration::from_secs(SESSIONS * EVENTS_EACH);
+    let held = |says: String| Decision::of(Finding::held(Rule::WorkLoss, says).about("destroy", "~/work/src"));
+    let mut allowed = held(String::new());
+    allowed.outcome = Outcome::Allow;
+    for session in 0..SESSIONS {
+        let (routine, mut writes) = (entry(session, "cargo test --workspace --all-features", &allowed), Vec::new());
+        for event in session * EVENTS_EACH..(session + 1) * EVENTS_EACH {
+            let at = start + SignedDuration::from_secs(event);
+            if event % EVENTS_TO_AN_INCIDENT > 0 {
+                writes.push(Write::Event(Entry { at, ..routine.clone() }.into()));
+                continue;
+            }
+            let decision = held(format!("discards draft {:05} for good", event / EVENTS_TO_AN_INCIDENT));
+            let incident = Entry { at, ..entry(session, "git reset --hard", &decision) };
+            let id = incident.id.clone();
+            writes.push(Write::Event(incident.into()));
+            writes.push(Write::Hold { id: id.clone(), fingerprint: id.clone(), task: None, expires_at: at });
+            writes.push(Write::Ended { id, state: ApprovalState::Denied });
+        }
+        store.commit(&writes).unwrap();
+    }
+    world
+}
+
+pub fn lists() {
+    let world = long_history();
+    let one_session = format!("sessions {}", world.json(&["sessions"])[0]["id"].as_str().unwrap());
+    let _daemon = world.daemon();
+    for line in
+        ["status --json", "status --line", "sessions", &one_session, "incidents", "incidents --json", "approvals --all"]
+    {
+        let mut times = Times::default();
+        (0..20).for_each(|_| assert!(times.run(world.command(world.binary()).args(line.split(' ')), b"")));
+        report(&format!("1,000,000 events: {line}"), times);
+    }
+}
