@@ -18,7 +18,17 @@ enum Relation {
 }
 
 fn relation(pattern: &str, names: &[&str]) -> Option<Relation> {
-    if !pattern.starts_with(['/', '~']) {
+    let (bytes, is_anchored) = (pattern.as_bytes(), pattern.starts_with(['/', '~']));
+    // Every path meets every rule, and one letter turns most of them away.
+    let letters = if is_anchored {
+        bytes.get(1 + usize::from(bytes[0] == b'~')).zip(names.get(1).and_then(|name| name.as_bytes().first()))
+    } else {
+        bytes.last().zip(names.last().and_then(|name| name.as_bytes().last()))
+    };
+    if letters.is_some_and(|(own, other)| *own != b'*' && !own.eq_ignore_ascii_case(other)) {
+        return None;
+    }
+    if !is_anchored {
         let mut own = names.iter().rev();
         let same = pattern.rsplit('/').all(|part| own.next().is_some_and(|name| wildcard(part, name)));
         return same.then_some(Relation::Same);
@@ -131,9 +141,8 @@ impl<'a> Run<'a> {
         let mut place = self.place(path);
         if place.mark.is_none() {
             let written = self.machine.shown(Path::new(&self.absolute(word)));
-            let rule = self.rule_for(&written).filter(|_| !written.contains(".."));
-            if written != self.machine.shown(path) {
-                place.mark = rule.map(|rule| Mark { kind: rule.kind, label: rule.label.into() });
+            if written != self.machine.shown(path) && !written.contains("..") {
+                place.mark = self.rule_for(&written).map(|rule| Mark { kind: rule.kind, label: rule.label.into() });
             }
         }
         place

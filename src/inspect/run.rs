@@ -13,7 +13,7 @@ use super::{Machine, Project, TIME_LIMIT, TOO_SLOW};
 use crate::effect::{Act, Action, Effect, Zone};
 use crate::host::Host;
 
-const MAX_DEPTH: usize = 24;
+const MAX_DEPTH: usize = 48;
 const MAX_STEPS: usize = 50_000;
 /// Beyond this many, effects that no rule reads alone are dropped.
 const ORDINARY_EFFECTS: usize = 256;

@@ -127,3 +127,25 @@ fn brackets_that_the_parser_would_never_finish_are_refused_before_it_starts() {
     let ordinary = "echo ${a[${b[${c[0]}]}]} {a,{b,{c,d}}} \"$(grep -c '(' a)$(grep -c '[(' a)\"; case a in a) :; esac";
     assert_eq!(checker.hear(&world.shell(&format!("{ordinary}\n").repeat(12)))["outcome"], "allow");
 }
+
+#[test]
+fn numbers_that_overflow_do_not_break_the_parser() {
+    let world = World::new();
+    let huge = "9".repeat(30);
+    let stderr = |command: &str, code| {
+        let said = world.run(&["check", "--", command]);
+        assert_eq!(said.code, Some(code), "{said:?}");
+        said.stderr
+    };
+    assert_eq!(stderr(&format!("echo {huge}>stamp.txt"), 0), "");
+    for word in [format!("{{1..{huge}}}"), format!("{{-{huge}..1}}"), format!("~{huge}"), format!("~-{huge}/a")] {
+        assert_eq!(stderr(&format!("ls {word}; {WIPE}"), 1), "");
+    }
+}
+
+#[test]
+fn a_script_that_sources_itself_by_an_unknown_path_is_read_once() {
+    let world = World::new();
+    world.write("work/app/lib/env.sh", ". lib/$(uname -m)/env.sh\n");
+    assert_eq!(world.check(". lib/env.sh")["outcome"], "allow");
+}

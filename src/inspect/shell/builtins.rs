@@ -253,7 +253,8 @@ impl Run<'_> {
         let from_disk = self.is_from_disk(&content);
         let code = self.executed(&content);
         let outer = self.shell.variables.insert("BASH_SOURCE".into(), vec![file.clone()]);
-        let done = self.entering(format!("source {}", self.absolute(file)), from_disk, |run| run.evaluate(&code));
+        let done = self
+            .entering(format!("source {}", self.display(&self.absolute(file))), from_disk, |run| run.evaluate(&code));
         self.shell.variables.remove("BASH_SOURCE");
         self.shell.variables.extend(outer.map(|value| ("BASH_SOURCE".into(), value)));
         self.shell.leaving.take_if(|leaving| *leaving == Leaving::Function);

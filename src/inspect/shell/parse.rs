@@ -1,5 +1,5 @@
-//! brush-parser, behind the checks that it needs: it recurses without limit, and takes exponential
-//! time on unbalanced brackets.
+//! brush-parser, behind the checks that it needs: it recurses without limit, takes exponential
+//! time on unbalanced brackets, and panics on numbers that overflow.
 
 use brush_parser::ast::Program;
 use brush_parser::word::{self, BraceExpressionOrText, WordPiece, WordPieceWithSource};
@@ -9,6 +9,7 @@ use super::brackets::backtracks;
 
 pub const INVALID: &str = "it is not valid shell";
 const TOO_DEEP: &str = "it is nested too deeply";
+const TOO_LARGE: &str = "it holds a number that is too large";
 const MAX_SUBSTITUTIONS: usize = 64;
 const STACK_SUBSTITUTIONS: usize = 10_000;
 const MAX_PARENTHESES: usize = 12;
@@ -45,6 +46,16 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
     let tokenize = |code: &str| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default());
     let mut tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code))).map_err(|_| INVALID)?;
     tokens.dedup_by(|next, first| is(first, "\n") && is(next, "\n"));
+    // In `echo 17000000000>a` the number is too large for a file descriptor, so it is a word.
+    for at in 1..tokens.len() {
+        if let [Token::Word(word, _), Token::Operator(operator, _)] = &mut tokens[at - 1..=at]
+            && operator.starts_with(['<', '>'])
+            && word.bytes().all(|byte| byte.is_ascii_digit())
+            && word.parse::<i32>().is_err()
+        {
+            word.push_str("''");
+        }
+    }
     let parentheses = depth(tokens.iter(), |token| isize::from(is(token, "(")) - isize::from(is(token, ")")));
     let blocks = depth(tokens.iter(), |token| match token.to_str() {
         "{" | "if" | "case" | "do" => 1,
@@ -135,11 +146,21 @@ fn as_bash(tokens: &[Token]) -> Vec<Token> {
     bash
 }
 
+/// Whether a number that does not fit in 64 bits follows one of `signs`.
+fn overflows(word: &str, signs: &[&str]) -> bool {
+    let mut afters = signs.iter().flat_map(|sign| word.match_indices(sign)).map(|(at, sign)| &word[at + sign.len()..]);
+    afters.any(|after| {
+        let digits = after.strip_prefix(['+', '-']).unwrap_or(after);
+        digits.bytes().take(19).take_while(u8::is_ascii_digit).count() == 19
+    })
+}
+
 /// The parts of a word, or of a here-document. `None` is a word that the parser does not know.
 pub fn pieces(raw: &str, is_document: bool) -> Result<Option<Vec<WordPieceWithSource>>, &'static str> {
     let options = ParserOptions::default();
     let parse = |text: &str| match is_document {
         _ if backtracks(text, false) => Err(TOO_DEEP),
+        _ if overflows(text, &["~"]) => Err(TOO_LARGE),
         true => Ok(word::parse_heredoc(text, &options).ok()),
         false => Ok(word::parse(text, &options).ok()),
     };
@@ -161,6 +182,9 @@ pub fn pieces(raw: &str, is_document: bool) -> Result<Option<Vec<WordPieceWithSo
 pub fn braces(raw: &str) -> Result<Option<Vec<BraceExpressionOrText>>, &'static str> {
     if backtracks(raw, true) {
         return Err(TOO_DEEP);
+    }
+    if overflows(raw, &["~", "{", ".."]) {
+        return Err(TOO_LARGE);
     }
     Ok(word::parse_brace_expansions(raw, &ParserOptions::default()).ok().flatten())
 }
