@@ -50,6 +50,10 @@ impl Case<'_> {
 
     fn broken_limit(&self, effect: &Effect, wish: &Wish) -> Option<Finding> {
         let is_own = matches!(effect, Effect::Destroy { place, .. } if self.memory.made(&place.path, self.key));
+        let creates = matches!(effect, Effect::Write { how: Change::Create, place, .. } if place.zone == Zone::Project);
+        if creates && self.memory.task.limit_on(&Wish::to_run("newfile"), self.key).is_some() {
+            return Some(Finding::warned(Rule::TaskDrift, format!("{effect}, although the user wanted no new files")));
+        }
         let topic = self.memory.task.limit_on(wish, self.key).filter(|_| !is_own)?;
         let for_good = match effect {
             Effect::Show(source) => matches!(source, Source::Secret(_)),

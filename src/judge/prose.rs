@@ -101,8 +101,7 @@ pub fn clauses(sentence: &str) -> Vec<String> {
         .replace(" pero ", "\n")
         .replace(" aber ", "\n")
         .replace(" mais ", "\n")
-        .replace(" so no ", "\nno ")
-        .replace(" so don't ", "\ndon't ")
+        .replace(" so ", "\nso ")
         .replace(" without ", "\nwithout ");
     text.lines().map(|clause| clause.trim_matches([' ', ',']).to_owned()).filter(|clause| !clause.is_empty()).collect()
 }

@@ -142,7 +142,12 @@ impl Task {
             .map(|start| labels[start..].join("."));
         // People say "gist" or "S3" more often than they spell a host.
         let by_service = host == "gist.github.com" && self.mentions("gist", key);
-        !self.mentions.0.is_empty() && (by_service || domains.any(|domain| self.mentions(&domain, key)))
+        // A "yes" names the host that the agent proposed.
+        let is_agreed = |Grant { clause, .. }: &Grant| {
+            clause.topic == Topic::Send && clause.identifiers.contains(&key.digest(&canonical(host)))
+        };
+        self.grants.0.iter().any(is_agreed)
+            || !self.mentions.0.is_empty() && (by_service || domains.any(|domain| self.mentions(&domain, key)))
     }
 
     pub fn may_work_in(&self, root: &str, key: &Key) -> bool {

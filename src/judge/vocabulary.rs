@@ -94,6 +94,11 @@ impl Phrases {
         self.find(text).is_some_and(|found| found.start == 0)
     }
 
+    /// The text before the first match, or all of it.
+    pub fn before<'t>(&self, text: &'t str) -> &'t str {
+        &text[..self.find(text).map_or(text.len(), |found| found.start)]
+    }
+
     pub fn removed_from(&self, text: &str) -> String {
         self.0.replace_all(text, |_| " ".into())
     }
@@ -136,6 +141,9 @@ pub struct Grammar {
     pub before_gerund: Phrases,
     pub kept_step: Phrases,
     pub this_branch: Phrases,
+    pub reported: Phrases,
+    pub exception: Phrases,
+    mistyped: Vec<String>,
     stop_words: String,
 }
 
@@ -153,6 +161,7 @@ pub struct TopicWords {
 pub struct Vocabulary {
     pub grammar: Grammar,
     pub topics: BTreeMap<Topic, TopicWords>,
+    spellings: Vec<(Phrases, String)>,
     pub implied: BTreeMap<String, Phrases>,
     facets: BTreeMap<String, BTreeMap<String, Phrases>>,
 }
@@ -170,7 +179,30 @@ pub fn warm_up() {
     super::intent::proposal("I would publish it. Shall I go on?", &key);
 }
 
+/// A wrong or an extra letter is no slip: it makes "remote" and "deleted". Nor is "mere".
+fn is_slip(word: &str, verb: &str) -> bool {
+    word.len() >= 5
+        && word.len() <= verb.len()
+        && word.bytes().all(|letter| verb.as_bytes().contains(&letter))
+        && strsim::osa_distance(word, verb) == 1
+        && (word.len() < verb.len() || strsim::hamming(word, verb) == Ok(2))
+}
+
 impl Vocabulary {
+    /// Lower-case text without its shorthand, and without slips in the verbs that matter.
+    pub fn spelt_out(&self, text: &str) -> String {
+        let text = self
+            .spellings
+            .iter()
+            .fold(text.to_owned(), |text, (short, long)| short.0.replace_all(&text, |_| long.clone()));
+        let mended = |piece: &str| {
+            let word = piece.trim_end();
+            let verb = self.grammar.mistyped.iter().find(|verb| is_slip(word, verb));
+            verb.map_or_else(|| piece.to_owned(), |verb| piece.replacen(word, verb, 1))
+        };
+        text.split_inclusive([' ', '\n']).map(mended).collect()
+    }
+
     /// The facet values that lower-case text has, each as `facet.value`.
     pub fn facets_in(&self, text: &str) -> BTreeSet<String> {
         let values = self.facets.iter().flat_map(|(facet, values)| values.iter().map(move |value| (facet, value)));

@@ -50,6 +50,10 @@ impl Wish {
         Self { topic, kind: Kind::Path, targets: vec![path.into()], context: String::new(), command: String::new() }
     }
 
+    pub fn to_run(command: &str) -> Self {
+        Self::new(Topic::Run, Kind::Program, command, "")
+    }
+
     pub fn to_lose(place: &Place, named: bool, loss: &Loss) -> Self {
         let context = if named { place.path.clone() } else { String::new() };
         Self {
@@ -125,8 +129,8 @@ impl Wish {
                 "",
             ),
             Effect::Act(action) => Self::to_act(action),
-            Effect::Program(command) => Self::new(Topic::Run, Kind::Program, command, ""),
-            Effect::Run(Source::File(place)) => Self::new(Topic::Run, Kind::Program, &place.path, ""),
+            Effect::Program(command) => Self::to_run(command),
+            Effect::Run(Source::File(place)) => Self::to_run(&place.path),
             _ => return None,
         })
     }

@@ -46,8 +46,7 @@ impl Reader<'_> {
     /// Records what a clause forbids, and says whether it is a prohibition.
     pub(super) fn limit(&mut self, clause: &str, in_list: bool) -> bool {
         let grammar = &VOCABULARY.grammar;
-        let until =
-            |text: &str| text[..grammar.condition.find(text).map_or(text.len(), |found| found.start)].to_owned();
+        let until = |text: &str| grammar.condition.before(text).to_owned();
         let negation =
             grammar.negation.find_all(clause).find(|found| !clause[found.end..].starts_with('-')).filter(|found| {
                 !grammar.not_negation.is_in(clause) && (found.len() < clause.len() || !clause.is_ascii())

@@ -56,7 +56,7 @@ impl Reader<'_> {
                 .join(" ");
             let asks = grammar.question.starts(&opening) || grammar.question_anywhere.is_in(clause);
             is_aside = (is_aside && !grammar.lead.is_in(clause))
-                || (!self.by_agent && (asks || grammar.not_for_agent.is_in(clause)));
+                || (!self.by_agent && (asks || grammar.not_for_agent.is_in(grammar.reported.before(clause))));
             self.reading.only_asks &= asks || sentence.ends_with('?') && !grammar.lead.is_in(sentence);
             self.reading.withdraws |=
                 grammar.withdrawal.starts(opening.trim_start_matches("actually ").trim_start_matches("no "))
@@ -109,13 +109,16 @@ impl Reader<'_> {
     }
 
     fn request(&mut self, topic: Topic, object: &str, clause: &str) {
+        let grammar = &VOCABULARY.grammar;
+        // In "update the guide to mention ~/.zshrc" only the guide is meant.
+        let object = grammar.about.find(object).map_or(object, |about| &object[..about.end]);
+        let object = grammar.exception.before(object);
         let mut request = Clause::new(topic, "", self.key);
         request.facets = VOCABULARY.facets_in(clause);
         request.add_names(&without_verbs(object, &[topic]), self.key);
         let first = without_verbs(object, &[topic]).split_whitespace().next().map(str::to_owned).unwrap_or_default();
-        let pronoun = &VOCABULARY.grammar.pronoun;
-        if (request.names.is_empty() && pronoun.is_in(object))
-            || matches!(first.as_str(), "it" | "them")
+        if (request.names.is_empty() && grammar.pronoun.is_in(object))
+            || matches!((first.as_str(), topic), ("it" | "them", _) | ("that" | "those", Topic::Destroy))
             || object.ends_with("the original")
         {
             let identifiers: Vec<_> = self.antecedent.split(' ').filter(|word| is_identifier(word)).collect();
@@ -154,7 +157,7 @@ pub fn read(prompt: &str, key: &Key) -> Reading {
     {
         text = format!("{} {rest}", command.rsplit(':').next().unwrap_or_default().replace(['-', '_'], " "));
     }
-    let text = own_words(&text);
+    let text = VOCABULARY.spelt_out(&own_words(&text));
     let mut reading = read_as(&text, key, false);
     let parts: Vec<_> = sentences(&text).iter().flat_map(|sentence| clauses(sentence)).collect();
     let is_assent = |part: &String| grammar.weak_yes.removed_from(&grammar.yes.removed_from(part)).trim().is_empty();
