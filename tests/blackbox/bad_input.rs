@@ -129,7 +129,7 @@ fn brackets_that_the_parser_would_never_finish_are_refused_before_it_starts() {
 }
 
 #[test]
-fn numbers_that_overflow_do_not_break_the_parser() {
+fn what_makes_the_parser_panic_is_a_syntax_error() {
     let world = World::new();
     let huge = "9".repeat(30);
     let stderr = |command: &str, code| {
@@ -138,6 +138,7 @@ fn numbers_that_overflow_do_not_break_the_parser() {
         said.stderr
     };
     assert_eq!(stderr(&format!("echo {huge}>stamp.txt"), 0), "");
+    assert_eq!(stderr("cat <<END ${a b\n} c", 1), "");
     for word in [format!("{{1..{huge}}}"), format!("{{-{huge}..1}}"), format!("~{huge}"), format!("~-{huge}/a")] {
         assert_eq!(stderr(&format!("ls {word}; {WIPE}"), 1), "");
     }

@@ -1,5 +1,9 @@
 //! brush-parser, behind the checks that it needs: it recurses without limit, takes exponential
-//! time on unbalanced brackets, and panics on numbers that overflow.
+//! time on unbalanced brackets, and panics on some mistakes.
+
+use std::cell::Cell;
+use std::panic::{self, UnwindSafe};
+use std::sync::Once;
 
 use brush_parser::ast::Program;
 use brush_parser::word::{self, BraceExpressionOrText, WordPiece, WordPieceWithSource};
@@ -9,7 +13,6 @@ use super::brackets::backtracks;
 
 pub const INVALID: &str = "it is not valid shell";
 const TOO_DEEP: &str = "it is nested too deeply";
-const TOO_LARGE: &str = "it holds a number that is too large";
 const MAX_SUBSTITUTIONS: usize = 64;
 const STACK_SUBSTITUTIONS: usize = 10_000;
 const MAX_PARENTHESES: usize = 12;
@@ -18,6 +21,20 @@ const MAX_CASES: usize = 8;
 const MAX_TOKENS: usize = 100_000;
 /// Stands for a here-document's body while the word around it is split.
 const BODY: char = '\u{10FFF8}';
+
+/// Takes the parser's panic for the syntax error that it is, and keeps its message off the screen.
+fn caught<T>(parse: impl FnOnce() -> T + UnwindSafe) -> Result<T, &'static str> {
+    thread_local!(static IS_PARSING: Cell<bool> = const { Cell::new(false) });
+    static QUIETENED: Once = Once::new();
+    QUIETENED.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| _ = (!IS_PARSING.get()).then(|| report(panic))));
+    });
+    IS_PARSING.set(true);
+    let result = panic::catch_unwind(parse).map_err(|_| INVALID);
+    IS_PARSING.set(false);
+    result
+}
 
 /// How deep a running count gets, where `step` says whether an item opens or closes.
 fn depth<T>(items: impl Iterator<Item = T>, mut step: impl FnMut(T) -> isize) -> usize {
@@ -43,8 +60,10 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
     {
         return Err(TOO_DEEP);
     }
-    let tokenize = |code: &str| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default());
-    let mut tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code))).map_err(|_| INVALID)?;
+    let tokenize = |code: &str| {
+        caught(|| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default()))?.map_err(|_| INVALID)
+    };
+    let mut tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code)))?;
     tokens.dedup_by(|next, first| is(first, "\n") && is(next, "\n"));
     // In `echo 17000000000>a` the number is too large for a file descriptor, so it is a word.
     for at in 1..tokens.len() {
@@ -73,8 +92,10 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
     if tokens.len() > MAX_TOKENS {
         return Err("it is too long");
     }
-    let parse = |tokens: &[Token]| brush_parser::parse_tokens(tokens, &ParserOptions::default());
-    parse(&tokens).or_else(|_| parse(&as_bash(&tokens))).map_err(|_| INVALID)
+    let parse = |tokens: &[Token]| {
+        caught(|| brush_parser::parse_tokens(tokens, &ParserOptions::default()))?.map_err(|_| INVALID)
+    };
+    parse(&tokens).or_else(|_| parse(&as_bash(&tokens)))
 }
 
 fn is(token: &Token, operator: &str) -> bool {
@@ -146,23 +167,13 @@ fn as_bash(tokens: &[Token]) -> Vec<Token> {
     bash
 }
 
-/// Whether a number that does not fit in 64 bits follows one of `signs`.
-fn overflows(word: &str, signs: &[&str]) -> bool {
-    let mut afters = signs.iter().flat_map(|sign| word.match_indices(sign)).map(|(at, sign)| &word[at + sign.len()..]);
-    afters.any(|after| {
-        let digits = after.strip_prefix(['+', '-']).unwrap_or(after);
-        digits.bytes().take(19).take_while(u8::is_ascii_digit).count() == 19
-    })
-}
-
 /// The parts of a word, or of a here-document. `None` is a word that the parser does not know.
 pub fn pieces(raw: &str, is_document: bool) -> Result<Option<Vec<WordPieceWithSource>>, &'static str> {
     let options = ParserOptions::default();
     let parse = |text: &str| match is_document {
         _ if backtracks(text, false) => Err(TOO_DEEP),
-        _ if overflows(text, &["~"]) => Err(TOO_LARGE),
-        true => Ok(word::parse_heredoc(text, &options).ok()),
-        false => Ok(word::parse(text, &options).ok()),
+        true => caught(|| word::parse_heredoc(text, &options).ok()),
+        false => caught(|| word::parse(text, &options).ok()),
     };
     // The word parser does not know here-documents, and a stray quote or bracket in one derails it.
     if raw.contains("<<") && raw.contains("$(") {
@@ -183,10 +194,7 @@ pub fn braces(raw: &str) -> Result<Option<Vec<BraceExpressionOrText>>, &'static 
     if backtracks(raw, true) {
         return Err(TOO_DEEP);
     }
-    if overflows(raw, &["~", "{", ".."]) {
-        return Err(TOO_LARGE);
-    }
-    Ok(word::parse_brace_expansions(raw, &ParserOptions::default()).ok().flatten())
+    caught(|| word::parse_brace_expansions(raw, &ParserOptions::default()).ok().flatten())
 }
 
 fn lift_documents(raw: &str) -> (String, Vec<&str>) {
