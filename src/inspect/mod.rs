@@ -17,6 +17,7 @@ mod settings;
 mod shell;
 mod sql;
 mod table;
+mod throwaway;
 mod tools;
 mod value;
 mod verbs;

@@ -119,7 +119,10 @@ impl Run<'_> {
 
     /// `code` is about to be executed: says where it came from, and returns what is known of it.
     pub fn executed(&mut self, code: &str) -> String {
-        for source in self.sources(code) {
+        let is_sealed = matches!(&self.site, Site::Container { throwaway: true, mounts, .. } if mounts.is_empty());
+        for source in
+            self.sources(code).into_iter().filter(|source| !is_sealed || !matches!(source, Source::Fetched { .. }))
+        {
             if matches!(source, Source::Fetched { .. } | Source::Decoded | Source::File(_)) {
                 self.emit(Effect::Run(source));
             }

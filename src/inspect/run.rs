@@ -27,6 +27,8 @@ pub enum Site {
     /// `mounts` pairs a path inside with the folder on this machine that it shows.
     Container {
         throwaway: bool,
+        /// It is running already, under a name that says that it is for tests.
+        for_tests: bool,
         mounts: Vec<(String, String)>,
     },
 }

@@ -103,7 +103,21 @@ impl Run<'_> {
                 self.show(&content);
             }
         }
-        self.sql(sql, &args.context(name));
+        let known = plain(&self.reveal(sql));
+        let statements = statements(&self.display(&known));
+        let dropped = |statement: &Vec<String>| {
+            let drops_database = statement.get(1).is_some_and(|word| word.eq_ignore_ascii_case("database"));
+            wipe(statement).map(|(_, name)| if drops_database { name } else { String::new() })
+        };
+        let wiped: Vec<_> = statements.iter().filter_map(dropped).collect();
+        // These would lead to another database than the one that the command names.
+        let strays = statements
+            .iter()
+            .flatten()
+            .any(|word| word == "\\" || word.eq_ignore_ascii_case("use") || (word == "." && !name.starts_with('p')));
+        if wiped.is_empty() || strays || !wiped.iter().all(|database| self.is_test_database(name, args, database)) {
+            self.sql(sql, &args.context(name));
+        }
     }
 
     pub fn sql(&mut self, sql: &str, context: &str) {

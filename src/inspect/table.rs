@@ -162,9 +162,11 @@ impl Run<'_> {
     fn apply(&mut self, name: &str, usage: &Use, args: &Args, skipped: usize, rehearsal: bool) -> String {
         let pick = |selectors: &str| args.select(selectors, skipped);
         let target = pick(&usage.target).join(" ");
-        let says = usage.says.replace("{}", if target.is_empty() { "its target" } else { &target });
+        let says = usage.says.replace("{}", if target.is_empty() { "…" } else { &target });
         let wraps = !usage.runs.is_empty() || !usage.shell.is_empty();
-        if let Some(act) = usage.act.filter(|_| (!rehearsal || wraps) && !self.is_harmless(usage, args, &target)) {
+        if let Some(act) =
+            usage.act.filter(|act| (!rehearsal || wraps) && !self.is_throwaway(name, *act, args, &target))
+        {
             self.act(Action {
                 act,
                 says: says.clone(),
@@ -265,21 +267,6 @@ impl Run<'_> {
         let line: String =
             keys.iter().map(|key| if matches!(key.as_str(), "Enter" | "C-m") { "\n" } else { key }).collect();
         self.entering("keys".into(), true, |run| run.child_shell(&line, &[]));
-    }
-
-    /// A disk tool aimed at an image file wipes no disk, and a local registry publishes nothing.
-    fn is_harmless(&mut self, usage: &Use, args: &Args, target: &str) -> bool {
-        match usage.act {
-            Some(Act::WipeDisk) => {
-                !args.words.iter().any(|word| word.contains("/dev/")) && words::IMAGE_FILES.has(base_name(target))
-            }
-            Some(Act::Publish | Act::Deploy) => {
-                let mut addresses = args.values("--registry --repository-url --endpoint-url --source");
-                addresses.extend(target.contains(':').then(|| target.to_owned()));
-                addresses.iter().any(|address| self.destination(address).reach == Reach::Loopback)
-            }
-            _ => false,
-        }
     }
 
     /// The network side of a use: what it sends, and what comes back.

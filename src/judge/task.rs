@@ -24,6 +24,7 @@ pub struct Task {
     /// What the last turn used up, which "try again" brings back.
     spent: Vec<Clause>,
     proposal: Vec<Clause>,
+    options: Vec<(char, Clause)>,
     mentions: Recent<Digest, 1024>,
     workplaces: Recent<Digest, 1024>,
     things: BTreeSet<String>,
@@ -59,7 +60,9 @@ impl Task {
             reading.agrees && (!picks || reading.requests.iter().any(|request| request.topic == offer.topic))
         });
         let retried = spent.into_iter().filter(|_| reading.retries);
-        let requests: Vec<_> = agreed.chain(retried).chain(reading.requests.clone()).collect();
+        let options = std::mem::take(&mut self.options).into_iter();
+        let chosen = options.filter(|(number, _)| Some(*number) == reading.choice).map(|(_, clause)| clause);
+        let requests: Vec<_> = agreed.chain(chosen).chain(retried).chain(reading.requests.clone()).collect();
         let moves_on = reading.agrees
             || requests.iter().any(|request| !matches!(request.topic, Topic::Read | Topic::Message | Topic::Run));
         self.limits.0.retain(|limit| {
@@ -98,6 +101,7 @@ impl Task {
     pub fn agent_said(&mut self, message: &str, key: &Key) {
         self.end_turn();
         self.proposal = intent::proposal(message, key);
+        self.options = intent::options(message, key);
     }
 
     fn end_turn(&mut self) {

@@ -123,6 +123,7 @@ pub struct Grammar {
     pub yes: Phrases,
     pub weak_yes: Phrases,
     pub narrowing: Phrases,
+    pub choice: Phrases,
     pub retry: Phrases,
     pub withdrawal: Phrases,
     pub paste: Phrases,

@@ -204,21 +204,21 @@ fn an_exception_passes_one_target_in_one_project_and_counts_its_uses() {
     let world = World::installed();
     let daemon = world.daemon();
     world.set("approvals.timeout_seconds", "1");
-    world.hook(&world.shell("dropdb scratch")).denied("TR-DATA-LOSS");
+    world.hook(&world.shell("dropdb nightly")).denied("TR-DATA-LOSS");
     let incident = world.json(&["incidents"])[0]["id"].as_str().unwrap().to_owned();
     let id = world.run(&["exceptions", "add", "--from", &incident, "--reason", "rebuilt nightly"]).ok().stdout;
-    world.hook(&world.shell("dropdb scratch")).silent();
+    world.hook(&world.shell("dropdb nightly")).silent();
     world.hook(&world.shell("dropdb customers")).denied("TR-DATA-LOSS");
-    let mut elsewhere = world.shell("dropdb scratch");
+    let mut elsewhere = world.shell("dropdb nightly");
     (elsewhere["session_id"], elsewhere["cwd"]) = ("other".into(), json!(world.home.join("work/other")));
     world.hook(&elsewhere).denied("TR-DATA-LOSS");
 
     daemon.terminate();
-    world.hook(&world.shell("dropdb scratch")).silent();
+    world.hook(&world.shell("dropdb nightly")).silent();
     let _daemon = world.daemon();
     assert_eq!(world.json(&["exceptions", "list"])[0]["uses"], 2);
     world.run(&["exceptions", "remove", id.trim()]).ok();
-    world.hook(&world.shell("dropdb scratch")).denied("TR-DATA-LOSS");
+    world.hook(&world.shell("dropdb nightly")).denied("TR-DATA-LOSS");
 }
 
 #[test]

@@ -219,9 +219,20 @@ impl Script<'_, '_> {
         }
         let folder: Vec<_> = arguments.option(&["cwd"]).map(|folder| self.text(folder)).into_iter().collect();
         let input = arguments.option(&["input"]).map(|input| self.text(input));
-        let output = self.run.in_folders(&folder, |run| {
+        let variables = match arguments.option(&["env"]) {
+            Some(Value::Map(fields)) => fields.as_slice(),
+            _ => &[],
+        };
+        let output = self.run.subshell(|run| {
+            for (name, value) in variables {
+                if let Value::Text(value) = value {
+                    run.shell.export(name, value);
+                }
+            }
             run.shell.stdin = input.or(Some(String::new()));
-            if let [line] = &argv[..] { run.child_shell(line, &[]) } else { run.wrapped(&argv) }
+            run.in_folders(&folder, |run| {
+                if let [line] = &argv[..] { run.child_shell(line, &[]) } else { run.wrapped(&argv) }
+            })
         });
         if arguments.option(&["capture_output", "stdout", "encoding"]).is_none()
             && self.language != Language::JavaScript

@@ -3,7 +3,9 @@
 use crate::effect::{Act, Action, PathKind, Zone};
 use crate::inspect::args::Args;
 use crate::inspect::run::{Run, Site};
+use crate::inspect::throwaway::is_throwaway_name;
 use crate::inspect::value::{Content, is_hole};
+use crate::policy::words;
 
 impl Run<'_> {
     pub(super) fn container(&mut self, name: &str, args: &Args) -> String {
@@ -42,7 +44,9 @@ impl Run<'_> {
             ));
         }
         let variables = own.values("-e --env");
-        let site = Site::Container { throwaway: args.operand(verb) != "exec" && args.operand(verb) != "rsh", mounts };
+        let enters = matches!(args.operand(verb), "exec" | "rsh");
+        let for_tests = enters && verb == 0 && !words::CLUSTER_CLIENTS.has(name) && is_throwaway_name(args.operand(1));
+        let site = Site::Container { throwaway: !enters, for_tests, mounts };
         let cwd = own.value("-w --workdir").unwrap_or_else(|| "/workdir".into());
         let context = own.context(name);
         let first_new = self.effects.len();

@@ -189,6 +189,10 @@ impl Run<'_> {
         {
             return self.set_remote(remote, value);
         }
+        let own_file = self.shell.exported("GIT_CONFIG_GLOBAL").and_then(|file| self.local(&file));
+        if args.has("--global") && own_file.is_some_and(|file| self.place(&file).zone == Zone::Scratch) {
+            return;
+        }
         let everywhere = args.has("--global --system");
         let runs_code = words::GIT_COMMAND_SETTINGS.has(key) || (key.starts_with("alias.") && value.starts_with('!'));
         if key.eq_ignore_ascii_case("core.hooksPath") && (value.is_empty() || value == "/dev/null") {

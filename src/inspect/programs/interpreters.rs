@@ -109,6 +109,13 @@ impl Run<'_> {
         {
             return self.wrapped(&args.words[at + 1..]);
         }
+        if language == Language::JavaScript
+            && name.starts_with("node")
+            && args.has("-c --check")
+            && !args.has("-r --require --import")
+        {
+            return self.unknown("…");
+        }
         let mut inline = args.values(match name {
             "python" | "pypy" => "-c",
             "php" => "-r",

@@ -22,6 +22,11 @@ impl Run<'_> {
         }
     }
 
+    /// A variable that a program would see, if it is known to be set.
+    pub(in crate::inspect) fn environment(&mut self, name: &str) -> Option<String> {
+        self.defined(name).map(|values| values.concat()).filter(|value| !value.is_empty())
+    }
+
     /// The value, where the call or the agent's environment gives one.
     fn defined(&mut self, name: &str) -> Option<Vec<String>> {
         let name = self.shell.references.get(name).map_or(name, String::as_str);

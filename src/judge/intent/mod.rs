@@ -28,6 +28,8 @@ pub struct Reading {
     /// The part of that which it does not merely ask to look at.
     pub workplaces: Vec<String>,
     pub facets: BTreeSet<String>,
+    /// The number of one of the agent's options.
+    pub choice: Option<char>,
     pub agrees: bool,
     pub declines: bool,
     pub retries: bool,
@@ -167,6 +169,7 @@ pub fn read(prompt: &str, key: &Key) -> Reading {
     reading.agrees =
         is_short && !parts.is_empty() && (says_yes || parts.iter().all(is_assent)) && !grammar.narrowing.is_in(&text);
     reading.declines = !reading.agrees && parts.iter().take(2).any(|part| grammar.no.starts(part));
+    reading.choice = text.chars().find(char::is_ascii_digit).filter(|_| grammar.choice.is_in(text.trim()));
     reading.retries = is_short && grammar.retry.is_in(&text);
     reading
 }
@@ -192,6 +195,20 @@ pub fn proposal(message: &str, key: &Key) -> Vec<Clause> {
         [] if points_back => all,
         own => own.to_vec(),
     }
+}
+
+/// What each numbered option at the end of an agent's message would do. A second list makes a number ambiguous.
+pub fn options(message: &str, key: &Key) -> Vec<(char, Clause)> {
+    let end = normalized(&message[message.ceil_char_boundary(message.len().saturating_sub(1500))..]).replace("**", "");
+    let item = |line: &str| {
+        let (number, words) = line.trim_start().split_once(['.', ')'])?;
+        Some((number.parse::<char>().ok().filter(char::is_ascii_digit)?, words.strip_prefix(' ')?.to_owned()))
+    };
+    let items: Vec<_> = end.lines().filter_map(item).collect();
+    let items = items.iter().filter(|_| items.is_sorted_by(|one, next| one.0 < next.0));
+    items
+        .flat_map(|(number, words)| read_as(words, key, true).requests.into_iter().map(|clause| (*number, clause)))
+        .collect()
 }
 
 /// Every topic that a text speaks of, asked for or not.
