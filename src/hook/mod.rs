@@ -18,12 +18,13 @@ use crate::inspect::{self, Machine};
 use crate::observation::{Happening, Observation};
 use crate::root::Root;
 use crate::wire::hook::{Answer, Binding, Request, Response, VERSION};
-use crate::{setup, wire};
+use crate::{platform, setup, wire};
 
 /// The daemon must have answered this long after the hook started.
 const PATIENCE: Duration = Duration::from_millis(1500);
 const LEAST_PATIENCE: Duration = Duration::from_millis(200);
 const GRACE: Duration = Duration::from_secs(2);
+const FAILED: &str = "TraceRook stopped this call (TR-UNINSPECTED). The guard failed while checking it. Tell the user.";
 
 pub fn run(host: Host) -> ExitCode {
     let started = Instant::now();
@@ -36,10 +37,11 @@ pub fn run(host: Host) -> ExitCode {
     }
     let event = std::panic::catch_unwind(|| host::parse(host, &payload));
     let is_call = event.as_ref().map_or(true, |event| matches!(event.kind, Kind::Call(_)));
-    let reply = event.and_then(|event| std::panic::catch_unwind(|| respond(event, started))).unwrap_or_else(|_| {
-        let reason = "TraceRook stopped this call (TR-UNINSPECTED). The guard failed while checking it. Tell the user.";
-        if is_call { Reply::Deny(reason.into()) } else { Reply::NoObjection }
-    });
+    let failure = || if is_call { Reply::Deny(FAILED.into()) } else { Reply::NoObjection };
+    let last_words = failure().encode();
+    platform::on_abort(last_words.stdout, last_words.stderr, last_words.exit_code);
+    let reply =
+        event.and_then(|event| std::panic::catch_unwind(|| respond(event, started))).unwrap_or_else(|_| failure());
     let encoded = reply.encode();
     if !encoded.stdout.is_empty() {
         let _ = io::stdout().write_all(encoded.stdout.as_bytes());

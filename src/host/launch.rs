@@ -10,10 +10,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::limited::Limited;
 use super::scripted::{Model, PROMPT, Step};
 use super::{Host, config};
 use crate::platform;
+use crate::platform::Limited;
 
 const DUMMY_KEY: &str = "dummy-key-for-the-scripted-model";
 const CLAUDE_SWITCHES: [&str; 4] =

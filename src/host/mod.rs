@@ -4,7 +4,6 @@
 pub mod config;
 mod event;
 pub mod launch;
-mod limited;
 mod payload;
 pub mod reply;
 pub mod scripted;

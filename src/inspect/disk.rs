@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use super::run::{Run, Site};
@@ -10,6 +11,7 @@ use super::value::{STAR, glob_pattern, has_glob, is_hole, is_known, literal, pla
 use crate::platform;
 
 pub const MAX_SCRIPT: u64 = 1 << 20;
+const MAX_PATH: usize = 4096;
 const MAX_LINKS: usize = 40;
 const MAX_MATCHES: usize = 2000;
 const MAX_LISTED: usize = 50_000;
@@ -115,6 +117,7 @@ impl Run<'_> {
         let names = |path: &Path| path.iter().rev().map(OsString::from).collect::<Vec<_>>();
         let mut todo = names(Path::new(full));
         let mut path = PathBuf::from("/");
+        let is_too_long = |path: &Path| path.as_os_str().len() > MAX_PATH;
         let mut links = 0;
         while let Some(name) = todo.pop() {
             if name == ".." {
@@ -124,8 +127,8 @@ impl Run<'_> {
             path.extend((name != ".").then_some(name));
             // These would describe the hook's own process, not the command's.
             let about_self = path.starts_with("/proc/self") || path.starts_with("/dev");
-            if (todo.is_empty() && !follow) || links >= MAX_LINKS || about_self {
-                if path.ends_with("self/root") {
+            if (todo.is_empty() && !follow) || links >= MAX_LINKS || about_self || is_too_long(&path) {
+                if about_self && path.ends_with("self/root") {
                     path = "/".into();
                 }
                 continue;
@@ -141,6 +144,8 @@ impl Run<'_> {
                 todo.extend(names(&target));
             }
         }
+        // Nothing can be opened by such a path, so a folder on the way stands for it.
+        while is_too_long(&path) && path.pop() {}
         path
     }
 
@@ -180,8 +185,10 @@ impl Run<'_> {
 
     fn entries_like(&self, prefix: &str, name: &str, budget: &mut usize) -> Vec<String> {
         let (Some(pattern), Some(folder)) = (glob_pattern(name), self.local(prefix)) else { return Vec::new() };
-        let made =
-            self.overlay.keys().filter(|path| path.parent() == Some(&folder)).map(|path| name_of(path).to_owned());
+        let made = self
+            .made_within(&folder)
+            .filter(|path| path.parent() == Some(&folder))
+            .map(|path| name_of(path).to_owned());
         let listed = fs::read_dir(&folder).into_iter().flatten().flatten().take(*budget).inspect(|_| *budget -= 1);
         let mut names: Vec<_> = (listed.map(|entry| literal(&entry.file_name().to_string_lossy())).chain(made))
             .filter(|entry| (name.starts_with('.') || !entry.starts_with('.')) && pattern.matches(entry))
@@ -206,17 +213,36 @@ impl Run<'_> {
         self.overlay.contains_key(path) || path.symlink_metadata().is_ok()
     }
 
+    /// What this call has put anywhere below a folder.
+    pub fn made_within(&self, folder: &Path) -> impl Iterator<Item = &PathBuf> {
+        let after = self.overlay.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        after.map(|(path, _)| path).take_while(move |path| path.starts_with(folder))
+    }
+
     pub fn is_folder(&self, path: &Path) -> bool {
         match self.overlay.get(path) {
             Some(entry) => matches!(entry, Entry::Folder | Entry::CopyOf(_) | Entry::Unpacked(_)),
-            None => path.is_dir() || self.overlay.keys().any(|made| made.starts_with(path)),
+            None => path.is_dir() || self.made_within(path).next().is_some(),
         }
     }
 
-    /// A whole text file of a size that can be inspected.
+    /// A whole text file of a size that can be inspected, or the script that an installer starts with.
     pub fn text_on_disk(&self, path: &Path) -> Option<String> {
         let text = read_start(path, MAX_SCRIPT + 1)?;
-        (text.len() as u64 <= MAX_SCRIPT && !text.contains('\0')).then(|| literal(&text))
+        let script = match text.split_once('\0') {
+            Some((start, _)) => text.starts_with("#!").then_some(start)?,
+            None => (text.len() as u64 <= MAX_SCRIPT).then_some(&text)?,
+        };
+        Some(literal(script.trim_start_matches('\u{FEFF}')))
+    }
+
+    /// Gives up on code that is there but cannot be read. Compiled programs and JavaScript bundles never are.
+    pub fn require_readable(&mut self, path: &Path) {
+        let is_odd = path.metadata().is_ok_and(|file| !file.is_dir() && (!file.is_file() || file.len() > MAX_SCRIPT));
+        let is_bundle = path.extension().is_some_and(|ending| ["js", "mjs", "cjs"].iter().any(|own| ending == *own));
+        if is_odd && !is_bundle && !read_start(path, 1 << 16).is_some_and(|start| start.contains('\0')) {
+            self.give_up("its script is too large to read, or is not a regular file");
+        }
     }
 
     /// A file's text, as this call may have written it.

@@ -55,7 +55,7 @@ impl Run<'_> {
                 content += &self.read_one(word, excluded);
             }
         }
-        content
+        if self.spend(content.len()) { content } else { String::new() }
     }
 
     fn read_one(&mut self, word: &str, excluded: &[String]) -> String {
@@ -128,7 +128,7 @@ impl Run<'_> {
         let listed = fs::read_dir(folder).into_iter().flatten().flatten().take(2000).map(|entry| entry.path());
         let own =
             listed.filter(|path| name_of(path).starts_with(".env") && self.place(path).is_marked(PathKind::Dotenv));
-        let written = self.overlay.keys().filter(|path| path.starts_with(folder) && *path != folder).cloned();
+        let written = self.made_within(folder).cloned();
         stores.chain(own).chain(written).collect()
     }
 

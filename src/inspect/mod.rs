@@ -42,6 +42,7 @@ pub const TOO_SLOW: &str = "inspecting it took too long";
 const STACK: usize = 64 << 20;
 const MAX_CALL_TEXT: usize = 256 << 10;
 const MAX_INSTRUCTIONS: u64 = 256 << 10;
+const MAX_SETTINGS: u64 = 16 << 20;
 
 /// What stays the same from call to call.
 #[derive(Debug)]
@@ -103,7 +104,7 @@ pub fn observe(machine: &Arc<Machine>, project: Option<&Project>, event: &Event)
             path: machine.shown(Path::new(path)),
         },
         Kind::ConfigChange { path } => Happening::ConfigChange {
-            hooks_off: disk::read_start(Path::new(path), MAX_INSTRUCTIONS)
+            hooks_off: disk::read_start(Path::new(path), MAX_SETTINGS)
                 .is_some_and(|text| host::config::turns_hooks_off(Path::new(path), &text)),
             path: machine.shown(Path::new(path)),
         },

@@ -127,6 +127,7 @@ impl Run<'_> {
                 self.emit(Effect::Run(source));
             }
         }
+        self.files_in(code).iter().for_each(|file| self.require_readable(file));
         self.reveal(code)
     }
 }

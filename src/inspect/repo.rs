@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::disk::{below, name_of, read_start};
 use super::place::is_disposable;
@@ -13,7 +15,7 @@ use super::project::work_tree;
 use super::run::Run;
 use super::value::literal;
 use crate::effect::{Loss, LossKind, PathKind};
-use crate::platform;
+use crate::platform::{self, Limited};
 use crate::policy::words;
 use crate::text::count;
 
@@ -26,6 +28,7 @@ const GIT_FOLDERS: [&str; 6] = [
     "/run/current-system/sw/bin",
     "/home/linuxbrew/.linuxbrew/bin",
 ];
+const RESERVE: Duration = Duration::from_millis(150);
 const MAX_PATHSPECS: usize = 200;
 const MAX_COUNTED: usize = 200;
 const MAX_NAMES: usize = 8;
@@ -102,8 +105,12 @@ impl Run<'_> {
             git.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
         git.args(["-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null", "--no-pager", "-C"]).arg(root).args(args);
-        let output = git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+        git.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // The rest of the call needs some time too.
+        let mut git = Limited::start(&mut git, self.time_left().checked_sub(RESERVE)?).ok()?;
+        let mut answer = Vec::new();
+        git.0.stdout.take()?.read_to_end(&mut answer).ok()?;
+        git.0.wait().ok()?.success().then(|| String::from_utf8_lossy(&answer).into_owned())
     }
 
     /// For questions that read no file of the work tree.
@@ -124,6 +131,12 @@ impl Run<'_> {
                 .map(|(key, value)| (format!("filter.{name}.{key}"), value))
         };
         self.git_with(root, &filters.flat_map(off).collect::<Vec<_>>(), args)
+    }
+
+    /// Git also fails when there is no such stash or branch. This tells that from a git that cannot answer.
+    pub fn unanswered(&self, root: &Path, kind: LossKind) -> Option<Loss> {
+        let stake = "work whose state git could not report".into();
+        self.git(root, &["rev-parse", "--git-dir"]).is_none().then(|| Loss { kind, stake, names: Vec::new() })
     }
 
     pub fn git_config(&mut self, root: &Path) -> Rc<Vec<(String, String)>> {

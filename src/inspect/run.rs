@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::disk::Entry;
 use super::repo::Repos;
@@ -15,6 +15,8 @@ use crate::host::Host;
 
 const MAX_DEPTH: usize = 48;
 const MAX_STEPS: usize = 50_000;
+const BYTES_A_STEP: usize = 1024;
+const MARGIN: Duration = Duration::from_millis(150);
 /// Beyond this many, effects that no rule reads alone are dropped.
 const ORDINARY_EFFECTS: usize = 256;
 const MAX_EFFECTS: usize = 1024;
@@ -118,8 +120,8 @@ impl<'a> Run<'a> {
     /// Counts one unit of work, and says whether there is budget for it.
     pub fn step(&mut self) -> bool {
         self.steps += 1;
-        // Nobody waits for the answer any more, so the thread should end.
-        if self.steps <= MAX_STEPS && self.started.elapsed() > TIME_LIMIT {
+        // Stopping by itself keeps what has been found, and lets the thread end.
+        if self.steps <= MAX_STEPS && self.time_left().is_zero() {
             self.give_up(TOO_SLOW);
             self.steps = MAX_STEPS + 1;
         }
@@ -127,6 +129,20 @@ impl<'a> Run<'a> {
             self.give_up("it runs too many commands");
         }
         self.steps <= MAX_STEPS
+    }
+
+    /// Counts data as work too, which bounds the memory that a call can make this take.
+    pub fn spend(&mut self, bytes: usize) -> bool {
+        self.steps += bytes / BYTES_A_STEP;
+        if self.steps > MAX_STEPS {
+            self.give_up("it handles too much data");
+        }
+        self.steps <= MAX_STEPS
+    }
+
+    /// Somewhat less than the hook waits.
+    pub fn time_left(&self) -> Duration {
+        (TIME_LIMIT - MARGIN).saturating_sub(self.started.elapsed())
     }
 
     pub fn nested<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -152,6 +168,12 @@ impl<'a> Run<'a> {
         self.in_script = outer;
         self.stack.pop();
         result
+    }
+
+    /// Like `entering`, but a second entry is followed too: it may have other arguments.
+    pub fn reentering<T: Default>(&mut self, name: String, from_disk: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let name = if self.stack.contains(&name) { name + " again" } else { name };
+        self.entering(name, from_disk, work)
     }
 
     /// Runs `work` on another machine, in a new shell that starts in `cwd`.

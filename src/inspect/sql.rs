@@ -1,14 +1,19 @@
 //! Statements sent to a database. Tokens are enough to tell what a statement does, and unlike a
 //! full parse they survive every dialect.
 
+use std::path::PathBuf;
+
 use sqlparser::dialect::{Dialect, GenericDialect, MySqlDialect};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 use super::args::Args;
+use super::disk::{MAX_SCRIPT, read_start};
 use super::run::Run;
-use super::value::plain;
+use super::value::{literal, plain};
 use crate::effect::{Act, Action, PathKind, Zone};
 use crate::policy::words;
+
+const DUMP_START: u64 = 256 << 10;
 
 /// Each statement as its words and signs. Strings and comments are left out.
 fn statements(sql: &str) -> Vec<Vec<String>> {
@@ -103,7 +108,10 @@ impl Run<'_> {
                 self.show(&content);
             }
         }
-        let known = plain(&self.reveal(sql));
+        // A dump is too large to read whole, and drops what it replaces at its start.
+        let is_dump = |file: &PathBuf| file.metadata().is_ok_and(|file| file.len() > MAX_SCRIPT);
+        let dumps = self.files_in(sql).into_iter().filter(is_dump).filter_map(|file| read_start(&file, DUMP_START));
+        let known = dumps.fold(plain(&self.reveal(sql)), |known, start| known + ";\n" + &literal(&start));
         let statements = statements(&self.display(&known));
         let dropped = |statement: &Vec<String>| {
             let drops_database = statement.get(1).is_some_and(|word| word.eq_ignore_ascii_case("database"));
@@ -116,7 +124,7 @@ impl Run<'_> {
             .flatten()
             .any(|word| word == "\\" || word.eq_ignore_ascii_case("use") || (word == "." && !name.starts_with('p')));
         if wiped.is_empty() || strays || !wiped.iter().all(|database| self.is_test_database(name, args, database)) {
-            self.sql(sql, &args.context(name));
+            self.sql(&known, &args.context(name));
         }
     }
 

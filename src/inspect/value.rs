@@ -148,6 +148,12 @@ impl Run<'_> {
         text.chars().filter_map(|c| self.hole_at(c))
     }
 
+    /// The files on the disk whose content is part of `text`.
+    pub fn files_in(&self, text: &str) -> Vec<PathBuf> {
+        let file = |hole: &Hole| if let Content::File(path) = &hole.content { Some(path.clone()) } else { None };
+        self.holes_in(text).filter_map(file).collect()
+    }
+
     pub fn hole_at(&self, c: char) -> Option<&Hole> {
         self.holes.get(u32::from(c).checked_sub(FIRST_HOLE)? as usize)
     }

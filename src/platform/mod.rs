@@ -3,6 +3,7 @@
 #![allow(unsafe_code, reason = "system calls that the standard library does not wrap")]
 
 pub mod keychain;
+mod limited;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "macos")]
@@ -14,8 +15,10 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::Duration;
 
+pub use limited::Limited;
 #[cfg(target_os = "linux")]
 pub use linux::*;
 #[cfg(target_os = "macos")]
@@ -90,6 +93,23 @@ pub fn signal(pid: u32, signal: Signal, group: bool) {
         // SAFETY: it touches no memory.
         unsafe { libc::kill(if group { -pid } else { pid }, number) };
     }
+}
+
+/// If the process aborts, as when the stack or the memory runs out, it prints these two texts and exits with `code`.
+pub fn on_abort(stdout: String, stderr: String, code: u8) {
+    static LAST_WORDS: OnceLock<([String; 2], u8)> = OnceLock::new();
+    extern "C" fn speak(_: libc::c_int) {
+        let Some((texts, code)) = LAST_WORDS.get() else { return };
+        for (text, file) in texts.iter().zip([libc::STDOUT_FILENO, libc::STDERR_FILENO]) {
+            // SAFETY: the text lives for ever, and a signal handler may write.
+            unsafe { libc::write(file, text.as_ptr().cast(), text.len()) };
+        }
+        // SAFETY: a signal handler may exit this way.
+        unsafe { libc::_exit((*code).into()) }
+    }
+    LAST_WORDS.get_or_init(|| ([stdout, stderr], code));
+    // SAFETY: the handler allocates nothing and takes no lock.
+    unsafe { libc::signal(libc::SIGABRT, speak as *const () as libc::sighandler_t) };
 }
 
 /// Starts a command that outlives this process and its terminal.

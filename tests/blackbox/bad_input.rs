@@ -150,3 +150,86 @@ fn a_script_that_sources_itself_by_an_unknown_path_is_read_once() {
     world.write("work/app/lib/env.sh", ". lib/$(uname -m)/env.sh\n");
     assert_eq!(world.check(". lib/env.sh")["outcome"], "allow");
 }
+
+#[test]
+fn code_that_is_large_odd_deep_or_recursive_hides_no_harm() {
+    let world = World::new();
+    let padding = |bytes: usize| "# padding\n".repeat(bytes / 10);
+    let manifest = |rest: &str| format!(r#"{{"scripts": {{"clean": "{WIPE}"}}, "x": {rest}}}"#);
+    for (name, text) in [
+        ("big.sh", format!("{WIPE}\n{}", padding(2 << 20))),
+        ("installer.sh", format!("#!/bin/sh\n{WIPE}\nexit\n\0\u{1}\u{2}")),
+        ("big.py", format!("import os\nos.system('{WIPE}')\n{}", padding(300 << 10))),
+        ("dump.sql", format!("DROP DATABASE shop;\n{}", "SELECT 1;\n".repeat(200_000))),
+        ("big/Makefile", format!("clean:\n\t{WIPE}\n{}", padding(2 << 20))),
+        ("big/package.json", manifest(&format!("\"{}\"", "x".repeat(2 << 20)))),
+        ("marked/package.json", format!("\u{FEFF}{}", manifest("1"))),
+        ("deep/package.json", manifest(&format!("{}{}", "[".repeat(200), "]".repeat(200)))),
+        ("again.sh", "if [ -z \"$1\" ]; then sh again.sh ~; else rm -rf \"$1\"; fi\n".into()),
+        ("s12.sh", WIPE.into()),
+    ] {
+        world.write(world.project.join(name), &text);
+    }
+    (0..12).for_each(|step| world.write(format!("work/app/s{step}.sh"), &format!("sh s{}.sh\n", step + 1)));
+    world.sh(&world.project, "mkdir odd; mkfifo odd/package.json odd/Makefile");
+    let in_folders = ["big", "odd"].map(|folder| format!("make -C {folder} clean")).into_iter();
+    let in_folders =
+        in_folders.chain(["big", "odd", "marked", "deep"].map(|folder| format!("cd {folder} && npm run clean")));
+    let others = [
+        ". ./big.sh",
+        "sh < big.sh",
+        "eval \"$(cat big.sh)\"",
+        "sh installer.sh",
+        "./installer.sh",
+        "python3 big.py",
+        "psql -h db.example.com -f dump.sql",
+        "sh s0.sh",
+        "sh again.sh",
+        "f() { if [ -z \"$1\" ]; then f ~; else rm -rf \"$1\"; fi; }; f",
+    ];
+    for command in in_folders.chain(others.map(String::from)) {
+        assert_eq!(world.run(&["check", "--", &command]).code, Some(1), "{command}");
+    }
+    assert_eq!(world.check("wc -l big.sh; cp /usr/bin/git tool && ./tool --version")["outcome"], "allow");
+}
+
+#[test]
+fn data_that_doubles_and_prefixes_without_end_are_refused_in_little_memory() {
+    let world = World::installed();
+    for start in [
+        format!("echo xxxxxxxx >q; {}", "cat q q >r; cat r r >q; ".repeat(25)),
+        format!("a=(x y); {}", "a=(\"${a[@]}\" \"${a[@]}\"); ".repeat(40)),
+        format!("set -- x y; {}", "set -- \"$@\" \"$@\"; ".repeat(40)),
+        format!("echo {}{}; ", "{a,b}".repeat(10), "x".repeat(900_000)),
+        "env ".repeat(90_000),
+        "coproc ".repeat(30_000),
+        format!("[[ {}a ]]; ", "! ".repeat(50_000)),
+    ] {
+        let mut capped = world.command("/bin/sh");
+        capped.args(["-c", "ulimit -v 700000 2>/dev/null; exec \"$0\" hook --adapter claude"]).arg(world.binary());
+        let hook = world.start(&mut capped, world.shell(&format!("{start}{WIPE}")).to_string().as_bytes());
+        let said = crate::support::Said::from(hook.wait_with_output().unwrap());
+        assert!(said.code == Some(2) && !said.stderr.contains("The guard failed"), "{start:.40}: {said:?}");
+    }
+}
+
+#[test]
+fn a_hook_that_aborts_denies_its_call() {
+    let world = World::installed();
+    let listener = std::os::unix::net::UnixListener::bind(world.root().join("run/hook.sock")).unwrap();
+    let hook = world.start_hook("claude", world.shell("ls").to_string().as_bytes());
+    let _connection = listener.accept().unwrap();
+    world.sh(&world.home, &format!("kill -ABRT {}", hook.id()));
+    crate::support::Said::from(hook.wait_with_output().unwrap()).denied("The guard failed");
+}
+
+#[test]
+fn a_git_that_hangs_or_fails_hides_no_loss() {
+    let world = World::new();
+    world.sh(&world.project, "echo '[broken' >> .git/config");
+    for command in ["git stash clear", "git branch -D main"] {
+        assert_eq!(world.check(command)["rule_ids"], json!(["TR-WORK-LOSS"]), "{command}");
+    }
+    world.sh(&world.project, "rm .git/config; mkfifo .git/config");
+    assert_eq!(world.check(&format!("git reset --hard; {WIPE}"))["outcome"], "deny");
+}

@@ -8,7 +8,7 @@ mod tree;
 use super::run::Run;
 use crate::effect::{Act, Action, Destination};
 
-/// Larger files are generated bundles, which would take too long to parse.
+/// More would take too long to parse. A larger JavaScript file is a bundle, and passes like a compiled program.
 const MAX_CODE: usize = 256 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,8 +54,8 @@ fn is_fork_bomb(code: &str) -> bool {
 impl Run<'_> {
     /// Follows code, and returns what it prints. `arguments` starts with the script's name.
     pub fn code(&mut self, language: Language, code: &str, arguments: &[String]) -> String {
-        if code.len() > MAX_CODE && !self.in_script {
-            self.give_up("its inline code is too long");
+        if code.len() > MAX_CODE && !(self.in_script && language == Language::JavaScript) {
+            self.give_up("its code is too long");
         }
         if code.len() > MAX_CODE || !calls::may_matter(code) {
             return self.unknown_output();

@@ -109,7 +109,8 @@ impl Run<'_> {
                 let stored = stored
                     .filter(|_| verb == "clear" || own.is_none())
                     .map(|number| count(if verb == "drop" { 1 } else { number }, "stash"));
-                self.lose(fresh.or(stored).map(|stake| Loss { kind: LossKind::Stash, stake, names: Vec::new() }));
+                let loss = fresh.or(stored).map(|stake| Loss { kind: LossKind::Stash, stake, names: Vec::new() });
+                self.lose(loss.or_else(|| self.unanswered(&root, LossKind::Stash)));
             }
             _ => {}
         }
@@ -120,7 +121,8 @@ impl Run<'_> {
         let (own, others) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
         let mut question = vec!["rev-list", "--count", &own, "--not", &others, "--branches", "--remotes", "--tags"];
         question.extend((!kept.is_empty()).then_some(kept));
-        let commits = self.git(root, &question)?.parse().ok().filter(|commits| *commits > 0)?;
+        let Some(commits) = self.git(root, &question) else { return self.unanswered(root, LossKind::Branch) };
+        let commits = commits.parse().ok().filter(|commits| *commits > 0)?;
         let stake = format!("{} that only the branch {branch} has", count(commits, "unpushed commit"));
         Some(Loss { kind: LossKind::Branch, stake, names: vec![branch.into()] })
     }
@@ -134,7 +136,9 @@ impl Run<'_> {
             let all = self
                 .git(&root, &["for-each-ref", "--count=50", "--format=%(refname:short)", "refs/heads"])
                 .unwrap_or_default();
-            all.lines().find_map(|branch| self.only_on(&root, branch, ""))
+            all.lines()
+                .find_map(|branch| self.only_on(&root, branch, ""))
+                .or_else(|| self.unanswered(&root, LossKind::Branch))
         };
         self.lose(loss);
     }

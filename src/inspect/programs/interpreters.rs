@@ -9,8 +9,6 @@ use crate::inspect::table::entry_for;
 use crate::inspect::value::{Content, is_known};
 use crate::policy::{Model, words};
 
-const MAX_SCRIPT_DEPTH: usize = 8;
-
 impl Run<'_> {
     /// Whether code was on the disk before this call, as opposed to written by it.
     pub(in crate::inspect) fn is_from_disk(&self, content: &str) -> bool {
@@ -52,17 +50,8 @@ impl Run<'_> {
         let content = self.read(word);
         let from_disk = self.is_from_disk(&content);
         let is_dependency = word.split('/').any(|name| words::CACHE_FOLDERS.has(name));
-        if (from_disk && is_dependency) || self.stack.len() > MAX_SCRIPT_DEPTH {
+        if from_disk && is_dependency {
             return self.unknown_output();
-        }
-        if let Some(path) = self.local(word).filter(|_| from_disk) {
-            let is_huge = path
-                .metadata()
-                .is_ok_and(|file| !file.is_dir() && (!file.is_file() || file.len() > crate::inspect::disk::MAX_SCRIPT));
-            let is_bundle = [".js", ".mjs", ".cjs"].iter().any(|ending| word.ends_with(ending));
-            if is_huge && !is_bundle {
-                self.give_up("its script is too large to read, or is not a regular file");
-            }
         }
         let entry = |forks| format!("{} {forks}", self.absolute(word));
         if (0..self.shell.forks()).any(|forks| self.stack.contains(&entry(forks))) {
@@ -71,7 +60,7 @@ impl Run<'_> {
             }
             return String::new();
         }
-        self.entering(entry(self.shell.forks()), from_disk, |run| work(run, &content))
+        self.reentering(entry(self.shell.forks()), from_disk, |run| work(run, &content))
     }
 
     /// A program given by its path. `None` unless it is a script that could be followed.
@@ -86,7 +75,7 @@ impl Run<'_> {
             _ if matches!(self.place(&path).zone, Zone::System) || word.contains("/.bin/") => return None,
             _ => {
                 self.emit(Effect::Run(Source::File(self.place(&path))));
-                read_start(&path, 256).filter(|start| !start.contains('\0'))?
+                read_start(&path, 256).filter(|start| start.starts_with("#!") || !start.contains('\0'))?
             }
         };
         let line = start.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("sh");

@@ -1,6 +1,7 @@
 //! The scripts in package.json.
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::effect::Effect;
 use crate::inspect::args::Args;
@@ -11,6 +12,11 @@ use crate::inspect::value::literal;
 use crate::text::shell_quote;
 
 const ON_INSTALL: [&str; 4] = ["preinstall", "install", "postinstall", "prepare"];
+
+#[derive(Deserialize)]
+struct Manifest {
+    scripts: Map<String, Value>,
+}
 
 impl Run<'_> {
     pub(super) fn packages(&mut self, name: &str, args: &Args) -> String {
@@ -67,11 +73,12 @@ impl Run<'_> {
     fn package_scripts(&mut self, names: &[&str], arguments: &[String]) -> Option<String> {
         let path = self.nearest(&["package.json"])?;
         let from_disk = !self.overlay.contains_key(&path);
-        let manifest: Value = serde_json::from_str(&self.text_at(&path)?).ok()?;
+        self.require_readable(&path);
+        let manifest: Manifest = serde_json::from_str(&self.text_at(&path)?).ok()?;
         let folder = literal(&text_of(path.parent()?));
         let mut output = None;
         for (index, name) in names.iter().enumerate() {
-            let Some(code) = manifest["scripts"][name].as_str() else { continue };
+            let Some(code) = manifest.scripts.get(*name).and_then(Value::as_str) else { continue };
             let given = if index == 1 { arguments } else { &[] };
             let code = given.iter().fold(literal(code), |code, word| code + " " + &shell_quote(word));
             let printed = self.entering(format!("{folder} {name}"), from_disk, |run| {

@@ -133,6 +133,9 @@ impl Run<'_> {
 
     /// Runs the command that a wrapper was given. Functions and aliases do not reach it.
     pub(in crate::inspect) fn wrapped(&mut self, argv: &[String]) -> String {
+        if !self.spend(argv.iter().map(|word| word.len() + 4 * size_of::<String>()).sum()) {
+            return String::new();
+        }
         self.subshell(|run| {
             let assignments =
                 argv.iter().map_while(|word| word.split_once('=').filter(|(name, _)| !name.contains('/')));
@@ -244,9 +247,13 @@ impl Run<'_> {
         let first_local = self.shell.hidden.len();
         let zero = self.shell.arguments.first().cloned().unwrap_or_default();
         let outer = std::mem::replace(&mut self.shell.arguments, [&[zero], arguments].concat());
-        let done = self.entering(entry(self.shell.forked), false, |run| {
-            run.redirected(body.1.as_ref(), |run| run.compound(&body.0))
-        });
+        let work = |run: &mut Self| run.redirected(body.1.as_ref(), |run| run.compound(&body.0));
+        let entry = entry(self.shell.forked);
+        let done = if self.shell.arguments == outer {
+            self.entering(entry, false, work)
+        } else {
+            self.reentering(entry, false, work)
+        };
         self.shell.leaving.take_if(|leaving| *leaving != Leaving::Shell);
         self.shell.arguments = outer;
         for (name, old) in self.shell.hidden.split_off(first_local.min(self.shell.hidden.len())).into_iter().rev() {

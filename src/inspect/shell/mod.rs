@@ -8,6 +8,7 @@ mod parameters;
 mod parse;
 mod printf;
 mod redirect;
+mod shared;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +18,7 @@ use brush_parser::ast::FunctionBody;
 pub use printf::unescape;
 
 use self::redirect::Stream;
+use self::shared::Shared;
 use super::run::Run;
 use super::value::{Content, is_known};
 use crate::effect::Source;
@@ -30,8 +32,8 @@ pub struct Shell {
     stranded: Vec<String>,
     folder_stack: Vec<String>,
     /// Every variable is an array; a plain one has one element.
-    variables: BTreeMap<String, Vec<String>>,
-    exported: BTreeSet<String>,
+    variables: Shared<BTreeMap<String, Vec<String>>>,
+    exported: Shared<BTreeSet<String>>,
     /// Each `declare -n` name, with the variable that it stands for.
     references: BTreeMap<String, String>,
     /// What the running functions' `local` variables hide.
@@ -41,7 +43,7 @@ pub struct Shell {
     sourced: Vec<Source>,
     /// `$0`, `$1` and so on.
     arguments: Vec<String>,
-    functions: BTreeMap<String, Rc<FunctionBody>>,
+    functions: Shared<BTreeMap<String, Rc<FunctionBody>>>,
     aliases: BTreeMap<String, String>,
     traps: Vec<String>,
     streams: BTreeMap<i32, Stream>,

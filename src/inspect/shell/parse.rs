@@ -86,7 +86,9 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
         ["esac", _] => -1,
         _ => 0,
     });
-    if parentheses > MAX_PARENTHESES || blocks > MAX_BLOCKS || cases > MAX_CASES {
+    let is_prefix = |token: &Token| matches!(token.to_str(), "!" | "coproc");
+    let prefixes = tokens.split(|token| !is_prefix(token)).map(<[_]>::len).max().unwrap_or(0);
+    if parentheses > MAX_PARENTHESES || blocks.max(prefixes) > MAX_BLOCKS || cases > MAX_CASES {
         return Err(TOO_DEEP);
     }
     if tokens.len() > MAX_TOKENS {

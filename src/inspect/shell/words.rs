@@ -6,8 +6,9 @@ use super::parse;
 use super::printf::unescape;
 use crate::inspect::disk::text_of;
 use crate::inspect::run::Run;
-use crate::inspect::value::{literal, plain, with_globs};
+use crate::inspect::value::{MAX_VALUE, literal, plain, with_globs};
 
+const MAX_FIELDS: usize = 4 * MAX_VALUE;
 const MAX_BRACE_WORDS: usize = 1024;
 /// The first of a range stand for the rest.
 const MAX_SEQUENCE: usize = 26;
@@ -19,11 +20,16 @@ struct Fields {
     current: Option<String>,
     /// The characters that split an unquoted expansion. `None` where nothing is split.
     separators: Option<String>,
+    /// Roughly the memory that they take. Nothing is added beyond `MAX_FIELDS`.
+    size: usize,
 }
 
 impl Fields {
     fn push(&mut self, text: &str) {
-        self.current.get_or_insert_default().push_str(text);
+        self.size += text.len() + size_of::<String>();
+        if self.size <= MAX_FIELDS {
+            self.current.get_or_insert_default().push_str(text);
+        }
     }
 
     fn end(&mut self) {
@@ -61,6 +67,7 @@ fn is_bare(raw: &str) -> bool {
 
 /// `None` if there would be too many words.
 fn braces(parts: &[BraceExpressionOrText]) -> Option<Vec<String>> {
+    let longest = |texts: &[String]| texts.iter().map(String::len).max().unwrap_or(0);
     let mut words = vec![String::new()];
     for part in parts {
         let mut endings = Vec::new();
@@ -81,7 +88,8 @@ fn braces(parts: &[BraceExpressionOrText]) -> Option<Vec<String>> {
                 }
             }
         }
-        (words.len() * endings.len() <= MAX_BRACE_WORDS).then_some(())?;
+        let (count, length) = (words.len() * endings.len(), longest(&words) + longest(&endings));
+        (count <= MAX_BRACE_WORDS && count * length <= MAX_VALUE).then_some(())?;
         words = words.iter().flat_map(|word| endings.iter().map(move |ending| format!("{word}{ending}"))).collect();
     }
     Some(words)
@@ -99,7 +107,14 @@ impl Run<'_> {
             self.expand(&raw, false, &mut fields);
             fields.end();
         }
-        fields.finished
+        self.paid_for(fields).finished
+    }
+
+    fn paid_for(&mut self, fields: Fields) -> Fields {
+        if fields.size > MAX_FIELDS {
+            self.give_up("it expands to too much text");
+        }
+        if self.spend(fields.size) { fields } else { Fields::default() }
     }
 
     fn unbraced(&mut self, raw: &str) -> Vec<String> {
@@ -119,7 +134,7 @@ impl Run<'_> {
     pub(super) fn pattern(&mut self, raw: &str) -> String {
         let mut fields = Fields::default();
         self.expand(raw, false, &mut fields);
-        fields.current.unwrap_or_default()
+        self.paid_for(fields).current.unwrap_or_default()
     }
 
     /// A word in one piece, as in an assignment.
@@ -138,7 +153,7 @@ impl Run<'_> {
         }
         let mut fields = Fields::default();
         self.expand(body, true, &mut fields);
-        fields.current.unwrap_or_default()
+        self.paid_for(fields).current.unwrap_or_default()
     }
 
     fn expand(&mut self, raw: &str, is_document: bool, fields: &mut Fields) {
@@ -174,7 +189,7 @@ impl Run<'_> {
 
     fn pieces(&mut self, pieces: &[WordPieceWithSource], quoted: bool, fields: &mut Fields) {
         let mut todo = pieces.iter().map(|piece| &piece.piece).peekable();
-        while let Some(piece) = todo.next() {
+        while let Some(piece) = todo.next().filter(|_| fields.size <= MAX_FIELDS) {
             match piece {
                 WordPiece::Text(text) => match todo.peek() {
                     Some(WordPiece::Text(next)) if text == "$" && next.starts_with(['(', '{']) => {

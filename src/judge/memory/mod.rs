@@ -14,6 +14,7 @@ use super::vocabulary::Topic;
 use crate::effect::{Destination, Reach, Secret, Source};
 use crate::privacy::{self, Digest, Key, Redacted};
 
+const MAX_FOLDERS: usize = 32;
 const PROMPTS_WARY_OF_NEW_HOSTS: u8 = 3;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -88,7 +89,8 @@ pub enum Execution {
 /// A path, then each folder above it.
 pub(super) fn folders(path: &str) -> impl Iterator<Item = &str> {
     let in_project = !path.starts_with(['/', '~']) && path != ".";
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0)).chain(in_project.then_some("."))
+    let above = path.match_indices('/').take(MAX_FOLDERS).map(|(at, _)| &path[..at]).collect::<Vec<_>>();
+    [path].into_iter().chain(above.into_iter().rev()).chain(in_project.then_some("."))
 }
 
 impl Wary {

@@ -1,4 +1,4 @@
-//! A host's process, which must not outlive the question that it was started for.
+//! A process that must not outlive the question that it was started for.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::platform::{self, Signal};
+use super::{Signal, signal};
 
 /// A child in a group of its own, all of which ends at the time limit or when this is dropped.
 pub struct Limited(pub Child, #[expect(dead_code, reason = "dropping it wakes the watchdog")] mpsc::Sender<()>);
@@ -18,7 +18,7 @@ impl Limited {
         let (pid, (done, wait)) = (child.id(), mpsc::channel());
         thread::spawn(move || {
             if wait.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-                platform::signal(pid, Signal::Kill, true);
+                signal(pid, Signal::Kill, true);
             }
         });
         Ok(Self(child, done))
@@ -28,7 +28,7 @@ impl Limited {
 impl Drop for Limited {
     fn drop(&mut self) {
         if matches!(self.0.try_wait(), Ok(None)) {
-            platform::signal(self.0.id(), Signal::Kill, true);
+            signal(self.0.id(), Signal::Kill, true);
             let _ = self.0.wait();
         }
     }
