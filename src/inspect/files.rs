@@ -104,7 +104,8 @@ impl Run<'_> {
             Entry::Unpacked(content) if made == path || !path.exists() => Some(content),
             Entry::CopyOf(original) if !original.starts_with(made) => {
                 let original = text_of(&original.join(path.strip_prefix(made).ok()?));
-                Some(self.nested(|run| run.read(&original)))
+                // A folder can hold a copy of itself, which is the same each time round.
+                Some(self.entering(format!("copy of {original}"), false, |run| run.read(&original)))
             }
             _ => None,
         }

@@ -150,6 +150,9 @@ impl<'a> Run<'a> {
             self.give_up("it is nested too deeply");
             return T::default();
         }
+        if !self.step() {
+            return T::default();
+        }
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;

@@ -233,3 +233,14 @@ fn a_git_that_hangs_or_fails_hides_no_loss() {
     world.sh(&world.project, "rm .git/config; mkfifo .git/config");
     assert_eq!(world.check(&format!("git reset --hard; {WIPE}"))["outcome"], "deny");
 }
+
+#[test]
+fn a_folder_that_holds_its_own_copies_and_a_variable_of_many_branches_pass() {
+    let world = World::new();
+    let branches: String = (0..80).map(|number| format!("if test -e f{number}; then a=x{number}; fi; ")).collect();
+    for command in
+        ["cp -r . one; cp -r . two; cp -r . three; tar czf /tmp/all.tgz .", &format!("a=x; {branches} cat < \"$a\"")]
+    {
+        assert_eq!(world.check(command)["outcome"], "allow", "{command:.40}");
+    }
+}

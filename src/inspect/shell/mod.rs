@@ -217,11 +217,22 @@ impl Run<'_> {
             {
                 let sources =
                     if is_known(old) && is_known(new) { Vec::new() } else { self.sources(&format!("{old}{new}")) };
-                let either = self.hole(Content::Either(vec![new.clone(), old.clone()]), sources);
+                // Flat, or a variable that many branches set would nest too deeply.
+                let mut values = [self.alternatives(new), self.alternatives(old)].concat();
+                let mut seen = BTreeSet::new();
+                values.retain(|value| seen.insert(value.clone()));
+                let either = self.hole(Content::Either(values), sources);
                 self.shell.variables.insert(name, vec![either]);
             }
         }
         done
+    }
+
+    fn alternatives(&self, value: &str) -> Vec<String> {
+        match value.parse().ok().and_then(|only| self.hole_at(only)).map(|hole| &hole.content) {
+            Some(Content::Either(values)) => values.clone(),
+            _ => vec![value.to_owned()],
+        }
     }
 
     fn assign(&mut self, name: &str, values: Vec<String>) {
