@@ -3,6 +3,7 @@
 
 pub mod config;
 mod event;
+mod json;
 pub mod launch;
 mod limited;
 mod payload;

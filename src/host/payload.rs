@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Event, Host, Kind, SessionKey, Tool, ToolCall, tools};
+use super::{Event, Host, Kind, SessionKey, Tool, ToolCall, json, tools};
 use crate::text::ends;
 
 pub const MAX_PAYLOAD: usize = 64 << 20;
@@ -70,23 +70,26 @@ fn kind(payload: &Payload, fault: Option<String>) -> Kind {
     let name = short(&payload.hook_event_name);
     if name.is_empty() || name == "PreToolUse" {
         let input = payload.tool_input.map_or("null", RawValue::get);
-        let tool = match (fault, serde_json::from_str(input)) {
+        let tool = match (fault, json::value(input)) {
             (Some(why), _) if name.is_empty() => Tool::Unreadable { why },
             (Some(why), _) => tools::unreadable(&tool_name, why),
             _ if name.is_empty() => Tool::Unreadable { why: "the payload names no event".into() },
             (None, Ok(input)) => tools::read(&tool_name, input),
-            (None, Err(_)) => tools::unreadable(&tool_name, "the tool's input is nested too deeply".into()),
+            (None, Err(why)) => tools::unreadable(&tool_name, format!("the tool's input {why}")),
         };
         return Kind::Call(ToolCall { id, name: tool_name, tool, input: input.to_owned() });
     }
-    let content = if fault.is_some() { None } else { other_kind(&name, payload, id, tool_name).ok() };
+    let content = if fault.is_some() { None } else { other_kind(&name, payload, id, tool_name) };
     content.unwrap_or(Kind::Other { name, degraded: true })
 }
 
-fn other_kind(name: &str, payload: &Payload, call_id: String, tool: String) -> serde_json::Result<Kind> {
-    let value = |raw: Option<&RawValue>| serde_json::from_str::<Value>(raw.map_or("null", RawValue::get));
-    let text = |raw| value(raw).map(|value| text_of(&value));
-    Ok(match name {
+fn other_kind(name: &str, payload: &Payload, call_id: String, tool: String) -> Option<Kind> {
+    let value = |raw: Option<&RawValue>| json::value(raw.map_or("null", RawValue::get)).ok();
+    let text = |raw: Option<&RawValue>| {
+        let strings = json::strings(raw.unwrap_or(RawValue::NULL)).ok()?;
+        Some(ends(&strings, MAX_TEXT).into_owned())
+    };
+    Some(match name {
         "SessionStart" => Kind::SessionStart,
         "SessionEnd" => Kind::SessionEnd,
         "UserPromptSubmit" => Kind::prompt(&text(payload.prompt)?, payload.agent_id.is_none()),
@@ -119,19 +122,7 @@ impl Kind {
 
 /// Every string in a value, since each tool shapes its output differently.
 pub(super) fn text_of(value: &Value) -> String {
-    fn collect<'a>(value: &'a Value, strings: &mut Vec<&'a str>) {
-        match value {
-            Value::String(text) if !text.is_empty() => strings.push(text),
-            Value::Array(items) => items.iter().for_each(|item| collect(item, strings)),
-            Value::Object(fields) => {
-                fields.iter().filter(|(key, _)| *key != "type").for_each(|(_, item)| collect(item, strings));
-            }
-            _ => {}
-        }
-    }
-    let mut strings = Vec::new();
-    collect(value, &mut strings);
-    ends(&strings.join("\n"), MAX_TEXT).into_owned()
+    ends(&json::strings(value).unwrap_or_default(), MAX_TEXT).into_owned()
 }
 
 /// The fields that say what a broken payload was about. A key inside a string has escaped quotes,

@@ -1,0 +1,99 @@
+//! JSON of any size. A `Value` can take a hundred times the memory of its text, so a large one is
+//! walked and never built.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+/// More than a model can write in one call.
+const MAX_VALUES: usize = 50_000;
+/// `Value` reads the string under this key as more JSON, which would get past the count.
+const NESTED_JSON: &str = "$serde_json::private::RawValue";
+
+/// The value, or what is wrong with it.
+pub(super) fn value(json: &str) -> Result<Value, &'static str> {
+    const DEEP: &str = "is nested too deeply";
+    if json.len() > MAX_VALUES {
+        let mut walk = Walk::default();
+        walk.deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|_| DEEP)?;
+        if walk.values > MAX_VALUES {
+            return Err("has too many parts");
+        }
+    }
+    serde_json::from_str(json).map_err(|_| DEEP)
+}
+
+/// Every string in a value, each on a line of its own, but for the tags under `type`.
+pub(super) fn strings<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
+    let mut walk = Walk { gathers: true, ..Walk::default() };
+    walk.deserialize(value)?;
+    Ok(walk.text)
+}
+
+#[derive(Default)]
+struct Walk {
+    values: usize,
+    gathers: bool,
+    text: String,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Walk {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
+        self.values += 1;
+        value.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Walk {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        if self.gathers && !text.is_empty() {
+            self.text.extend([if self.text.is_empty() { "" } else { "\n" }, text]);
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while items.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let gathers = self.gathers;
+        while let Some(key) = fields.next_key::<String>()? {
+            self.values += if key == NESTED_JSON { MAX_VALUES } else { 0 };
+            self.gathers = gathers && key != "type";
+            fields.next_value_seed(&mut *self)?;
+        }
+        self.gathers = gathers;
+        Ok(())
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_bool<E: Error>(self, _: bool) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_i64<E: Error>(self, _: i64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_u64<E: Error>(self, _: u64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_f64<E: Error>(self, _: f64) -> Result<(), E> {
+        Ok(())
+    }
+}
