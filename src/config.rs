@@ -1,7 +1,6 @@
 //! `config.toml`. A mistake in it costs one setting, and never turns protection off.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
@@ -168,7 +167,7 @@ pub const MAX_TIMEOUT_SECONDS: u16 = 60;
 impl Config {
     /// The settings, and each mistake in the file.
     pub fn load(path: &Path) -> (Self, Vec<String>) {
-        let (config, mistakes) = match fs::read(path) {
+        let (config, mistakes) = match crate::files::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => (Self::default(), Vec::new()),
             Err(error) => (Self::default(), vec![format!("{error}; every setting has its default")]),
             Ok(bytes) => Self::parse(&String::from_utf8_lossy(&bytes)),
@@ -264,7 +263,7 @@ impl Config {
 
     /// Changes one setting, and keeps the rest of the file as the user wrote it.
     pub fn set(path: &Path, key: &str, value: &Value) -> Result<()> {
-        let text = match fs::read_to_string(path) {
+        let text = match crate::files::read_text(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             other => other.with_context(|| format!("cannot read {}", path.display()))?,
         };

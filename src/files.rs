@@ -1,12 +1,66 @@
-//! Writing files so that a reader, or a crash, never meets half of one.
+//! Opening files so that nothing in their place can hang a program, and writing them so that a
+//! reader, or a crash, never meets half of one.
 
-use std::fs::{self, Metadata, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::fs::{self, File, Metadata, OpenOptions, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+/// Far more than any file of settings or state holds.
+const MAX_READ: u64 = 16 << 20;
+
+fn regular(file: Metadata) -> io::Result<Metadata> {
+    if file.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// What is known of a regular file, or `None` if there is nothing. Anything else is an error.
+pub fn existing(path: &Path) -> io::Result<Option<Metadata>> {
+    optional(fs::metadata(path).and_then(regular))
+}
+
+fn optional<T>(found: io::Result<T>) -> io::Result<Option<T>> {
+    match found {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Opens a regular file, and gives its size. It never waits for the other end of a FIFO.
+pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<(File, u64)> {
+    let opened = options.mode(0o600).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path);
+    // The system's words for a FIFO without a reader are "no such device or address".
+    let file = opened.map_err(|error| match error.raw_os_error() {
+        Some(libc::ENXIO) => existing(path).err().unwrap_or(error),
+        _ => error,
+    })?;
+    let size = regular(file.metadata()?)?.len();
+    Ok((file, size))
+}
+
+pub fn append_to(path: &Path) -> io::Result<File> {
+    open(path, File::options().append(true).create(true)).map(|(file, _)| file)
+}
+
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, size) = open(path, File::options().read(true))?;
+    if size > limit {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than {} MiB", limit >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    read_at_most(path, MAX_READ)
+}
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    String::from_utf8(read(path)?).map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not UTF-8 text"))
+}
 
 /// The file that a path leads to, which need not exist yet.
 pub fn link_target(path: &Path) -> PathBuf {
@@ -24,12 +78,13 @@ pub fn real_path(path: &Path) -> PathBuf {
 /// Replaces a file by rename, through links. An existing file keeps its mode; a new one gets `mode`.
 pub fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let path = link_target(path);
+    // A link may lead to a device, which must stay one.
+    let permissions = existing(&path)?.map_or(Permissions::from_mode(mode), |old| old.permissions());
     let mut file =
         tempfile::Builder::new().prefix(".tracerook-").tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     // Linux caches one large write in 2 MB pages, and all of such a page counts toward a program's size.
     content.chunks(64 << 10).try_for_each(|chunk| file.write_all(chunk))?;
-    file.as_file()
-        .set_permissions(fs::metadata(&path).map_or(Permissions::from_mode(mode), |old| old.permissions()))?;
+    file.as_file().set_permissions(permissions)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
 }
@@ -39,15 +94,12 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> io::Result<()> {
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    serde_json::from_slice(&read(path).ok()?).ok()
 }
 
 /// A file's text, or `None` if there is no file.
 pub fn read_optional(path: &Path) -> io::Result<Option<String>> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
-    }
+    optional(read_text(path))
 }
 
 pub fn is_executable(path: &Path) -> bool {
@@ -56,7 +108,7 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// Removes a file that may be gone already.
 pub fn remove(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    optional(fs::remove_file(path)).map(drop)
 }
 
 /// Changes whenever the file does. It goes by the change time, which no program can set back.

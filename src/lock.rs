@@ -1,20 +1,24 @@
 //! The lock that makes a process the daemon, and so the database's only writer. It dies with the
 //! process, so a stale file or socket never blocks a new daemon.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
+use crate::files;
 use crate::root::Root;
 
-const FILE: &str = "daemon.lock";
+pub fn path(root: &Root) -> PathBuf {
+    root.run("daemon.lock")
+}
 
 pub fn take(root: &Root) -> Result<File> {
-    let mut file = OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(root.run(FILE))?;
+    let path = path(root);
+    let mut file = files::append_to(&path).with_context(|| format!("cannot open {}", path.display()))?;
     // `holder` takes the lock for an instant.
     let is_free = |_| file.try_lock().inspect_err(|_| thread::sleep(Duration::from_millis(20))).is_ok();
     ensure!((0..5).any(is_free), "a daemon is already running");
@@ -26,9 +30,9 @@ pub fn take(root: &Root) -> Result<File> {
 
 /// The daemon's process id, if one holds the lock.
 pub fn holder(root: &Root) -> Option<u32> {
-    let path = root.run(FILE);
-    File::open(&path).ok()?.try_lock_shared().err()?;
-    Some(fs::read_to_string(path).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0))
+    let path = path(root);
+    files::open(&path, File::options().read(true)).ok()?.0.try_lock_shared().err()?;
+    Some(files::read_text(&path).ok().and_then(|pid| pid.parse().ok()).unwrap_or(0))
 }
 
 /// What is the matter with a daemon that gives no answer.

@@ -18,6 +18,16 @@ fn root_of(program: &Path) -> Option<PathBuf> {
     (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
 }
 
+fn make_folder(path: &Path, with_parents: bool) -> io::Result<()> {
+    let why = match DirBuilder::new().recursive(with_parents).mode(0o700).create(path) {
+        Err(_) if path.is_dir() => return Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => "something else is in its place".into(),
+        Err(error) => error.to_string(),
+        Ok(()) => return Ok(()),
+    };
+    Err(io::Error::other(format!("cannot create the folder {}: {why}", path.display())))
+}
+
 impl Root {
     /// The installed binary goes by its own path, so that no variable can point the hook elsewhere.
     pub fn find() -> Self {
@@ -35,7 +45,7 @@ impl Root {
 
     pub fn create(&self) -> io::Result<()> {
         for folder in ["bin", "data/spool", "run", "backups"] {
-            DirBuilder::new().recursive(true).mode(0o700).create(self.path.join(folder))?;
+            make_folder(&self.path.join(folder), true)?;
         }
         fs::set_permissions(&self.path, fs::Permissions::from_mode(0o700))
     }

@@ -1,9 +1,8 @@
 //! The daemon's log: ids and codes only, in at most two files of a megabyte.
 
-use std::fs::{self, OpenOptions};
-use std::io;
-use std::os::unix::fs::OpenOptionsExt;
+use std::{fs, io};
 
+use crate::files;
 use crate::root::Root;
 
 const MAX_SIZE: u64 = 1 << 20;
@@ -14,7 +13,7 @@ pub fn start(root: &Root) {
         if fs::metadata(&path).is_ok_and(|file| file.len() > MAX_SIZE) {
             let _ = fs::rename(&path, path.with_extension("log.1"));
         }
-        match OpenOptions::new().append(true).create(true).mode(0o600).open(&path) {
+        match files::append_to(&path) {
             Ok(file) => Box::new(file),
             Err(_) => Box::new(io::sink()),
         }

@@ -67,7 +67,7 @@ struct Settings {
 }
 
 pub fn run(root: Root) -> Result<()> {
-    root.create().with_context(|| format!("cannot create {}", root.path().display()))?;
+    root.create()?;
     let _lock = lock::take(&root)?;
     log::start(&root);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -91,7 +91,7 @@ fn listen(path: &Path) -> Result<UnixListener> {
 
 fn memory_key(root: &Root) -> Key {
     let path = root.data("memory.key");
-    fs::read(&path).ok().and_then(|bytes| bytes.try_into().ok()).map(Key).unwrap_or_else(|| {
+    files::read(&path).ok().and_then(|bytes| bytes.try_into().ok()).map(Key).unwrap_or_else(|| {
         let key = Key::random();
         if files::replace(&path, &key.0, 0o600).is_err() {
             tracing::error!(code = "key_not_saved");

@@ -19,10 +19,10 @@ impl UserPolicy {
         let mut policy = Self::default();
         let mut files: Vec<_> =
             fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-        files.retain(|path| path.extension().is_some_and(|ending| ending == "toml") && path.is_file());
+        files.retain(|path| path.extension().is_some_and(|ending| ending == "toml") && path.exists() && !path.is_dir());
         files.sort();
         for path in files {
-            let text = fs::read_to_string(&path).map_err(|error| format!("1: {error}"));
+            let text = crate::files::read_text(&path).map_err(|error| format!("1: {error}"));
             if let Err(problem) = text.and_then(|text| policy.add(&text)) {
                 policy.mistakes.push(format!("{}:{problem}", path.display()));
             }

@@ -146,7 +146,7 @@ pub fn examine(root: &Root, status: &Status) -> Vec<Check> {
 
 /// A report to attach to a question: no command, no prompt and no account name.
 pub fn export(root: &Root, status: &Status, checks: &[Check]) -> String {
-    let log = fs::read_to_string(root.log()).unwrap_or_default();
+    let log = crate::files::read_text(&root.log()).unwrap_or_default();
     let settings = Config::load(&root.config()).0;
     let mut report = serde_json::json!({
         "system": format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),

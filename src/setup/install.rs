@@ -57,8 +57,9 @@ impl Plan {
             socket.display()
         );
         let source = env::current_exe().context("cannot find this program's own file")?;
-        let copies_binary =
-            !files::is_executable(&root.binary()) || fs::read(root.binary()).ok() != Some(fs::read(&source)?);
+        let program = fs::read(&source)?;
+        let copies_binary = !files::is_executable(&root.binary())
+            || files::read_at_most(&root.binary(), program.len() as u64).ok() != Some(program);
         let link = installation::link(root);
         let is_on_path = on_path(&env::var("PATH").unwrap_or_default(), "tracerook").is_some();
         let manager = with_service.then(|| service::manager(root));
@@ -86,7 +87,7 @@ impl Plan {
     /// The program comes before the entries that name it, or every call would be blocked.
     pub fn apply(&self, root: &Root) -> Result<()> {
         self.hosts.values().try_for_each(|plan| plan.change.ensure_current(root))?;
-        root.create().with_context(|| format!("cannot create {}", root.path().display()))?;
+        root.create()?;
         if self.copies_binary {
             copy_binary(&self.source, &root.binary())?;
             copy_bundle(&self.source, root)?;

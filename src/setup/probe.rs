@@ -1,7 +1,6 @@
 //! Facts that only a host can give, which take it up to a second, and so are kept for a while.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
@@ -63,7 +62,7 @@ pub fn codex_hooks(root: &Root, launch: &Launch, project: Option<&Path>) -> Opti
     let mut inputs = vec![launch.folder.join("hooks.json"), launch.folder.join("config.toml")];
     inputs.extend(project.into_iter().flat_map(|project| launch.host.project_settings(project)));
     let content = inputs.iter().fold(Sha256::new(), |hash, path| {
-        hash.chain_update(path.as_os_str().as_encoded_bytes()).chain_update(fs::read(path).unwrap_or_default())
+        hash.chain_update(path.as_os_str().as_encoded_bytes()).chain_update(files::read(path).unwrap_or_default())
     });
     let stamp = format!("{:?} {}", version(root, launch), hex::encode(content.finalize()));
     let question = format!("codex {}hooks in {}", project.map_or("", |_| "project "), launch.folder.display());

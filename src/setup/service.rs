@@ -86,7 +86,7 @@ fn wait_for(limit: Duration, mut is_done: impl FnMut() -> bool) -> bool {
 /// Whether the service is defined as it should be, and its daemon answers.
 pub fn is_current(root: &Root, manager: Manager) -> bool {
     let is_intact = definition(manager, root.home(), &root.binary())
-        .is_none_or(|(path, text)| fs::read_to_string(path).is_ok_and(|own| own == text));
+        .is_none_or(|(path, text)| files::read_text(&path).is_ok_and(|own| own == text));
     is_intact && answers(root)
 }
 

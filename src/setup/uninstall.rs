@@ -118,7 +118,7 @@ impl Plan {
 /// The hooks file as it was before the first install, or `None` if there was none.
 fn original(installation: &Installation, host: Host, folder: &Path) -> Option<String> {
     let backup = match installation.record(host, folder) {
-        Some(hooked) => fs::read_to_string(hooked.original.as_ref()?).ok(),
+        Some(hooked) => files::read_text(hooked.original.as_ref()?).ok(),
         // Without a record, nothing says that the file was ours to create.
         None => None,
     };

@@ -1,8 +1,7 @@
 //! What the hook leaves behind while the daemon is down, for the daemon to record.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use super::{Entry, new_id};
@@ -16,8 +15,9 @@ fn passes(root: &Root) -> PathBuf {
 }
 
 fn paths(root: &Root) -> Vec<PathBuf> {
-    let listed = fs::read_dir(root.data("spool")).into_iter().flatten().flatten().map(|file| file.path());
-    listed.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect()
+    let listed = fs::read_dir(root.data("spool")).into_iter().flatten().flatten();
+    let regular = listed.filter(|file| file.file_type().is_ok_and(|kind| kind.is_file())).map(|file| file.path());
+    regular.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect()
 }
 
 pub fn add(root: &Root, entry: &Entry) -> io::Result<()> {
@@ -29,12 +29,7 @@ pub fn add(root: &Root, entry: &Entry) -> io::Result<()> {
 
 /// One byte for each call that passed, so that the size of the gap is known and nothing else.
 pub fn count_pass(root: &Root) {
-    let _ = OpenOptions::new()
-        .append(true)
-        .create(true)
-        .mode(0o600)
-        .open(passes(root))
-        .and_then(|mut file| file.write_all(b"."));
+    let _ = files::append_to(&passes(root)).and_then(|mut file| file.write_all(b"."));
 }
 
 /// The spooled events, oldest first, each with its file.
@@ -47,7 +42,7 @@ pub fn entries(root: &Root) -> Vec<(PathBuf, Entry)> {
 
 /// How many calls the hook has judged alone since the daemon last looked.
 pub fn gap(root: &Root) -> u32 {
-    fs::metadata(passes(root)).map_or(0, |file| file.len() as u32) + paths(root).len() as u32
+    files::existing(&passes(root)).ok().flatten().map_or(0, |file| file.len() as u32) + paths(root).len() as u32
 }
 
 pub fn end_gap(root: &Root) -> io::Result<()> {

@@ -114,5 +114,5 @@ pub fn parse(path: &Path, text: &str) -> Option<Value> {
 }
 
 pub fn read(path: &Path) -> Option<Value> {
-    parse(path, &std::fs::read_to_string(path).ok()?)
+    parse(path, &crate::files::read_text(path).ok()?)
 }

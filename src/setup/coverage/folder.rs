@@ -1,6 +1,5 @@
 //! What can be wrong with the hook in one of a host's settings folders.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -105,7 +104,7 @@ impl<'a> Assessment<'a> {
 
     pub fn switch_problem(&self, projects: &[PathBuf]) -> Option<Problem> {
         let own = if self.host == Host::Claude { self.file.clone() } else { self.file.with_file_name("config.toml") };
-        let is_off = |path: &Path| fs::read_to_string(path).is_ok_and(|text| config::turns_hooks_off(path, &text));
+        let is_off = |path: &Path| files::read_text(path).is_ok_and(|text| config::turns_hooks_off(path, &text));
         let in_project = |project: &PathBuf| {
             let file = self.host.project_settings(project).into_iter().find(|path| is_off(path))?;
             // Codex obeys only the projects that the user trusts, and only Codex knows which.
