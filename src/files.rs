@@ -111,6 +111,13 @@ pub fn remove(path: &Path) -> io::Result<()> {
     optional(fs::remove_file(path)).map(drop)
 }
 
+/// Tells a file from another that has taken its name, for as long as the first is open.
+pub type Identity = (u64, u64);
+
+pub fn identity(path: &Path) -> Option<Identity> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
 /// Changes whenever the file does. It goes by the change time, which no program can set back.
 pub fn stamp(path: &Path) -> String {
     let of = |file: Metadata| format!("{}:{}:{}.{}", file.ino(), file.size(), file.ctime(), file.ctime_nsec());

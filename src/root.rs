@@ -15,7 +15,8 @@ pub struct Root {
 
 fn root_of(program: &Path) -> Option<PathBuf> {
     let root = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
-    (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
+    let has = |folder: &&str| root.join(folder).is_dir();
+    (root.ends_with(platform::ROOT_NAME) && ["run", "backups"].iter().any(has)).then(|| root.to_owned())
 }
 
 fn make_folder(path: &Path, with_parents: bool) -> io::Result<()> {
@@ -48,6 +49,11 @@ impl Root {
             make_folder(&self.path.join(folder), true)?;
         }
         fs::set_permissions(&self.path, fs::Permissions::from_mode(0o700))
+    }
+
+    /// Brings back working folders that were deleted, but never the root: that was an uninstall.
+    pub fn mend(&self) -> io::Result<()> {
+        ["data", "data/spool", "run"].iter().try_for_each(|folder| make_folder(&self.path.join(folder), false))
     }
 
     pub fn path(&self) -> &Path {

@@ -100,6 +100,18 @@ impl Analyst {
         (self.key, self.last) = (None, Last::default());
     }
 
+    /// Learns what a database holds that could not be read at the start, and says whether there is consent.
+    pub fn merge(&mut self, stored: &Self) -> bool {
+        if self.day != stored.day {
+            (self.day, self.spent_usd) = (stored.day, 0.0);
+        }
+        self.spent_usd = self.spent_usd.max(stored.spent_usd);
+        if stored.has_consent && !self.has_consent {
+            self.set_consent(true);
+        }
+        self.has_consent
+    }
+
     pub fn set_consent(&mut self, given: bool) {
         self.has_consent = given;
         self.reset();

@@ -79,7 +79,7 @@ impl Daemon {
             Request::Flush | Request::Subscribe => {
                 let provider_failure = self.provider_failure().await;
                 self.take_spool().await;
-                let _ = self.writer.flush().await;
+                self.writer.flush().await;
                 return Response::Live(Live { provider_failure, ..self.live() });
             }
             Request::KeyChanged => {
@@ -123,23 +123,25 @@ impl Daemon {
             Request::ClearHistory => {
                 self.end_approvals(ApprovalState::Aborted, |_| true);
                 self.sessions.borrow_mut().forget_all();
-                if let Err(error) = remove_leftovers(&self.root) {
-                    return Response::Refused(format!("cannot remove old files: {error}"));
-                }
-                Write::Clear
+                let refused = |why| Response::Refused(format!("cannot delete the history: {why}"));
+                return self.clear_files().await.map_or_else(refused, |()| Response::Done);
             }
         };
-        self.writer.write(write);
-        match self.writer.flush().await {
-            Ok(true) => Response::Done,
-            _ => {
-                Response::Refused(self.storage_problem().unwrap_or_else(|| "the database could not be written".into()))
-            }
-        }
+        let unsaved = if write.matters() {
+            "the change is in force, but ends with this daemon unless the database can be written by then"
+        } else {
+            "cannot write to the database"
+        };
+        let refused = |why| Response::Refused(format!("{unsaved}: {why}"));
+        self.writer.commit(vec![write]).await.map_or_else(refused, |()| Response::Done)
     }
 
-    fn storage_problem(&self) -> Option<String> {
-        self.writer.problem().map(|problem| problem.to_string())
+    async fn clear_files(&self) -> Result<(), String> {
+        let leftovers = || remove_leftovers(&self.root).map_err(|error| format!("cannot remove old files: {error}"));
+        leftovers()?;
+        self.writer.commit(vec![Write::Clear]).await?;
+        // Clearing can come upon damage, and set one more file aside.
+        leftovers()
     }
 
     fn live(&self) -> Live {
@@ -147,7 +149,7 @@ impl Daemon {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").into(),
             pending_approvals: self.approvals.borrow().waiting().len() as u32,
-            storage_problem: self.storage_problem(),
+            storage_problem: self.writer.problem().map(|problem| problem.to_string()),
             notification_problem: self.notifier.borrow().problem.as_ref().map(|(problem, _)| problem.clone()),
             provider_failure: None,
         }

@@ -8,33 +8,32 @@ mod calls;
 mod control;
 mod log;
 mod notifier;
+mod post;
 mod reviews;
 mod sessions;
 mod upkeep;
 
 use std::cell::{Cell, RefCell};
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
-use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::task::{LocalSet, spawn_local};
 
+use self::post::Post;
 use crate::config::Config;
 use crate::judge::Exception;
 use crate::privacy::Key;
 use crate::root::Root;
 use crate::store::{ApprovalState, Reader, Write, Writer};
-use crate::{files, lock, platform, standing};
+use crate::{files, platform, standing};
 
-/// Under macOS's default limit of 256 open files.
-const MAX_CONNECTIONS: usize = 100;
+/// How often the daemon sees that its files are still there, and retries failed writes.
+const WATCH: Duration = Duration::from_secs(5);
+const KEY_FILE: &str = "memory.key";
 /// How long a client may take to say what it wants.
 const REQUEST_TIME: Duration = Duration::from_secs(3);
 
@@ -68,44 +67,34 @@ struct Settings {
 
 pub fn run(root: Root) -> Result<()> {
     root.create()?;
-    let _lock = lock::take(&root)?;
+    let mut post = Post::take(&root)?;
     log::start(&root);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let result = LocalSet::new().block_on(&runtime, serve(root));
+    let result = LocalSet::new().block_on(&runtime, serve(root, &mut post));
     runtime.shutdown_background();
     result
 }
 
-fn listen(path: &Path) -> Result<UnixListener> {
-    let most = platform::MAX_SOCKET_PATH;
-    ensure!(
-        path.as_os_str().len() <= most,
-        "the socket's path, {}, is longer than the system's {most} bytes",
-        path.display()
-    );
-    files::remove(path)?;
-    let listener = UnixListener::bind(path).with_context(|| format!("cannot listen on {}", path.display()))?;
-    fs::set_permissions(path, Permissions::from_mode(0o600))?;
-    Ok(listener)
-}
-
 fn memory_key(root: &Root) -> Key {
-    let path = root.data("memory.key");
-    files::read(&path).ok().and_then(|bytes| bytes.try_into().ok()).map(Key).unwrap_or_else(|| {
+    files::read(&root.data(KEY_FILE)).ok().and_then(|bytes| bytes.try_into().ok()).map(Key).unwrap_or_else(|| {
         let key = Key::random();
-        if files::replace(&path, &key.0, 0o600).is_err() {
-            tracing::error!(code = "key_not_saved");
-        }
+        save_key(root, &key);
         key
     })
 }
 
-async fn serve(root: Root) -> Result<()> {
+fn save_key(root: &Root, key: &Key) {
+    if files::replace(&root.data(KEY_FILE), &key.0, 0o600).is_err() {
+        tracing::error!(code = "key_not_saved");
+    }
+}
+
+async fn serve(root: Root, post: &mut Post) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let changed = watch::Sender::new(());
     let daemon = Rc::new(Daemon {
         key: memory_key(&root),
-        writer: Writer::start(root.database(), changed.clone()),
+        writer: Writer::start(root.clone(), changed.clone()),
         identity: platform::Identity::own().context("cannot read this program's identity")?,
         exceptions: Reader::open(&root.database()).and_then(|reader| reader.exceptions()).unwrap_or_default().into(),
         analyst: analyst::Analyst::restored(Reader::open(&root.database()).ok().as_ref()).into(),
@@ -122,50 +111,31 @@ async fn serve(root: Root) -> Result<()> {
     daemon.writer.write(Write::Restarted);
     daemon.mirror_exceptions();
     daemon.take_spool().await;
-    spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.hook_socket())?, calls::serve));
-    spawn_local(accept(Rc::clone(&daemon), listen(&daemon.root.control_socket())?, control::serve));
+    post.listen(&daemon)?;
     spawn_local(upkeep::run(Rc::clone(&daemon)));
     tracing::info!(code = "started", version = env!("CARGO_PKG_VERSION"));
 
-    tokio::select! {
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
+    let ending = loop {
+        tokio::select! {
+            _ = terminate.recv() => break Ok(()),
+            _ = interrupt.recv() => break Ok(()),
+            () = daemon.writer.reopened() => daemon.adopt_database(),
+            () = tokio::time::sleep(WATCH) => match post.keep(&daemon) {
+                Ok(()) => daemon.writer.nudge(),
+                failure => break failure,
+            },
+        }
+    };
     daemon.stopping.send_replace(true);
-    files::remove(&daemon.root.hook_socket())?;
-    files::remove(&daemon.root.control_socket())?;
+    post.remove_sockets();
     daemon.end_approvals(ApprovalState::Aborted, |_| true);
     // Requests that were already on their way get their answers, and their records.
     tokio::time::sleep(Duration::from_millis(30)).await;
     daemon.end_approvals(ApprovalState::Aborted, |_| true);
     daemon.save_memories();
-    let _ = daemon.writer.flush().await;
+    daemon.writer.flush().await;
     tracing::info!(code = "stopped");
-    Ok(())
-}
-
-async fn accept<F: Future<Output = ()> + 'static>(
-    daemon: Rc<Daemon>,
-    listener: UnixListener,
-    serve: fn(Rc<Daemon>, UnixStream, u32) -> F,
-) {
-    let slots = std::sync::Arc::new(Semaphore::new(MAX_CONNECTIONS));
-    loop {
-        let Ok((stream, _)) = listener.accept().await else {
-            tracing::warn!(code = "accept_failed");
-            tokio::time::sleep(Duration::from_millis(50)).await;
-            continue;
-        };
-        let peer = stream.peer_cred().ok().filter(|peer| peer.uid() == platform::user_id());
-        // A hook that is turned away judges alone.
-        if let (Some(pid), Ok(slot)) = (peer.and_then(|peer| peer.pid()), slots.clone().try_acquire_owned()) {
-            let served = serve(Rc::clone(&daemon), stream, pid as u32);
-            spawn_local(async move {
-                served.await;
-                drop(slot);
-            });
-        }
-    }
+    ending
 }
 
 impl Daemon {
@@ -182,6 +152,25 @@ impl Daemon {
             self.changed.send_replace(());
         }
         (Rc::clone(&settings.config), settings.pause.as_ref().is_some_and(|pause| pause.contains(&Timestamp::now())))
+    }
+
+    /// Makes the daemon and a database that it has not read before agree on what is in force.
+    fn adopt_database(&self) {
+        self.sessions.borrow_mut().close_reader();
+        let reader = Reader::open(&self.root.database()).ok();
+        let mut stored = reader.as_ref().and_then(|reader| reader.exceptions().ok()).unwrap_or_default();
+        for exception in self.exceptions.borrow().iter() {
+            stored.retain(|other| other.id != exception.id);
+            self.writer.write(Write::AddException(exception.clone().into()));
+        }
+        self.exceptions.borrow_mut().extend(stored);
+        self.mirror_exceptions();
+        if self.analyst.borrow_mut().merge(&analyst::Analyst::restored(reader.as_ref())) {
+            self.writer.write(Write::Consent { given: true });
+        }
+        if !self.root.data(KEY_FILE).exists() {
+            save_key(&self.root, &self.key);
+        }
     }
 
     fn mirror_exceptions(&self) {

@@ -44,6 +44,10 @@ pub struct Sessions {
 impl Sessions {
     pub fn forget_all(&mut self) {
         self.known.clear();
+        self.close_reader();
+    }
+
+    pub fn close_reader(&mut self) {
         self.reader = None;
     }
 }

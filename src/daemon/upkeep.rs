@@ -1,10 +1,10 @@
-//! What the daemon does between events: the spool, retention, its own size, and a watch on the hosts' settings.
+//! What the daemon does between events: the spool, retention, a check of the database, its own size, and a watch on the hosts' settings.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Daemon;
 use super::notifier::Notice;
@@ -17,21 +17,30 @@ const ROUND: Duration = Duration::from_secs(20);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// After this long without an event, the daemon gives back what it only keeps for speed.
 const QUIET: Duration = Duration::from_secs(60);
+/// How long a machine may have been off, for the date to be believed at once.
+const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(90 * 24);
 
-/// The last purge, by both clocks.
+/// The start of the daemon's current day, by each clock.
 struct Purge {
-    at: Timestamp,
+    believed: Timestamp,
+    /// What the system's clock said, which is believed a day later if it still holds.
+    claimed: Timestamp,
     uptime: Duration,
     retention: Retention,
 }
 
 pub async fn run(daemon: Rc<Daemon>) {
     let (mut purged, mut degraded) = (None, None);
+    let mut checked: Option<Instant> = None;
     loop {
         daemon.purge_if_due(&mut purged);
         daemon.rest_if_quiet();
         // An install that has just started this daemon is still at work.
         tokio::time::sleep(if degraded.is_some() { ROUND } else { ROUND / 4 }).await;
+        if checked.is_none_or(|at| at.elapsed() > DAY) {
+            checked = Some(Instant::now());
+            daemon.writer.check();
+        }
         daemon.take_spool().await;
         daemon.save_memories();
         let root = daemon.root.clone();
@@ -77,14 +86,24 @@ impl Daemon {
     /// Records age by the clock that never jumps, so a date set far ahead must last for a day to count.
     fn purge_if_due(&self, last: &mut Option<Purge>) {
         let (retention, uptime, now) = (self.settings().0.retention.clone(), platform::uptime(), Timestamp::now());
-        let is_new_day = last.as_ref().is_none_or(|last| uptime > last.uptime + DAY);
-        if !is_new_day && last.as_ref().is_some_and(|last| last.retention == retention) {
-            return;
-        }
-        let steady = last.as_ref().map_or(now, |last| now.min(last.at + (uptime - last.uptime)));
-        let at = if is_new_day { now } else { steady };
-        *last = Some(Purge { at, uptime, retention: retention.clone() });
-        self.writer.write(Write::Purge { retention, now: steady });
+        let day_from = |believed| Purge { believed, claimed: now, uptime, retention: retention.clone() };
+        let day = match last.take() {
+            None => match Reader::open(&self.root.database()).and_then(|reader| reader.last_purge()) {
+                Ok(saved) => {
+                    let is_doubtful = |saved: &Timestamp| now.duration_since(*saved) > LONGEST_ABSENCE;
+                    day_from(saved.filter(is_doubtful).unwrap_or(now))
+                }
+                Err(_) => return,
+            },
+            Some(day) if uptime > day.uptime + DAY => day_from(now.min(day.claimed + (uptime - day.uptime))),
+            Some(day) if day.retention != retention => Purge { retention: retention.clone(), ..day },
+            unchanged => {
+                *last = unchanged;
+                return;
+            }
+        };
+        self.writer.write(Write::Purge { retention, now: now.min(day.believed + (uptime - day.uptime)) });
+        *last = Some(day);
     }
 
     /// Records what hooks judged alone. A file goes only once its event is committed.
@@ -95,9 +114,8 @@ impl Daemon {
         }
         let _ = spool::end_gap(&self.root);
         let (paths, entries): (Vec<_>, Vec<_>) = spool::entries(&self.root).into_iter().unzip();
-        entries.into_iter().for_each(|entry| self.writer.write(Write::Event(entry.into())));
-        self.writer.write(Write::Gap { calls });
-        if self.writer.flush().await == Ok(true) {
+        let writes = entries.into_iter().map(|entry| Write::Event(entry.into())).chain([Write::Gap { calls }]);
+        if self.writer.commit(writes.collect()).await.is_ok() {
             paths.iter().for_each(|path| _ = crate::files::remove(path));
         }
     }

@@ -14,7 +14,7 @@ use crate::host::Host;
 use crate::policy::UserPolicy;
 use crate::root::Root;
 use crate::standing;
-use crate::store::{Approval, Gap, IncidentFilter, Reader, spool};
+use crate::store::{Approval, Gap, IncidentFilter, Reader, damage, spool};
 use crate::wire::control::{self, Failure, Live};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -164,6 +164,9 @@ impl Status {
             .inspect_err(|error| problems.extend(stored.is_none().then(|| format!("{error:#}"))))
             .ok();
         problems.extend(stored);
+        if reader.is_some() && damage::is_suspected(&root.database()) {
+            problems.push(damage::SUSPECTED.into());
+        }
         let integrations = coverage::assess_all(root, reader.as_ref(), running, Projects::Known);
         let mut installed = integrations
             .values()

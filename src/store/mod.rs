@@ -1,13 +1,15 @@
 //! SQLite. The daemon writes, on a thread of its own; everyone else only reads.
 
+mod backlog;
+pub mod damage;
 mod decisions;
 mod read;
 mod records;
 pub mod spool;
+mod worker;
 mod write;
 mod writer;
 
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -15,15 +17,15 @@ use anyhow::{Context, Result, bail};
 pub use decisions::Decisions;
 pub use read::{IncidentFilter, Reader};
 pub use records::*;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use write::Write;
 pub use writer::Writer;
 
-use crate::lock;
 use crate::root::Root;
+use crate::{files, lock};
 
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 
@@ -31,10 +33,12 @@ const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 const SMALL_CACHE: &str = "PRAGMA cache_size = -256";
 
 /// What is wrong with the database.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Problem {
     /// A new one has taken its place.
     SetAside(PathBuf),
+    /// It went while the daemon ran.
+    Deleted,
     NotKept(String),
 }
 
@@ -42,6 +46,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::SetAside(path) => write!(f, "the database was damaged; it is set aside as {}", path.display()),
+            Self::Deleted => f.write_str("the database was deleted or moved; a new one has taken its place"),
             Self::NotKept(why) => write!(f, "history is not being kept: {why}"),
         }
     }
@@ -54,9 +59,23 @@ fn version(connection: &Connection) -> rusqlite::Result<usize> {
     connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|version| version as usize)
 }
 
-fn is_damage(error: &anyhow::Error) -> bool {
-    let mut codes = error.chain().filter_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
-    codes.any(|code| matches!(code, ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+/// One of the files that go with a database, such as `-wal`.
+fn beside(database: &Path, ending: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(ending);
+    name.into()
+}
+
+/// Whether the database exists. SQLite would wait for good on a FIFO in place of any of its files.
+fn is_there(database: &Path) -> Result<bool> {
+    let exists = |ending: &str| {
+        let path = beside(database, ending);
+        files::existing(&path)
+            .map(|file| file.is_some())
+            .with_context(|| format!("cannot use the database's file {}", path.display()))
+    };
+    ["-wal", "-shm", "-journal"].into_iter().try_for_each(|ending| exists(ending).map(drop))?;
+    exists("")
 }
 
 impl Store {
@@ -67,8 +86,11 @@ impl Store {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        // SQLite gives the journal files the mode of this one.
-        fs::OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
+        // SQLite gives the journal files the mode of this one. Opening one that exists would, on
+        // closing, drop the locks of this process's readers.
+        if !is_there(path)? {
+            files::append_to(path).with_context(|| format!("cannot create {}", path.display()))?;
+        }
         if version(&Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?)? > MIGRATIONS.len() {
             bail!("the database is from a newer release of TraceRook, and is left alone");
         }
@@ -81,27 +103,6 @@ impl Store {
             .context("cannot bring the database up to date")?;
         connection.query_row("SELECT count(*) FROM sessions", [], |_| Ok(()))?;
         Ok(Self(connection))
-    }
-
-    /// Always gives a store, because protection must go on, and says what was wrong.
-    pub fn open_or_recover(path: &Path) -> (Self, Option<Problem>) {
-        match Self::open(path) {
-            Ok(store) => (store, None),
-            Err(error) => Self::recover(path, &error),
-        }
-    }
-
-    fn recover(path: &Path, error: &anyhow::Error) -> (Self, Option<Problem>) {
-        let aside = path.with_extension(format!("damaged-{}", jiff::Timestamp::now().as_second()));
-        if is_damage(error) && fs::rename(path, &aside).is_ok() {
-            for ending in ["-wal", "-shm"] {
-                let _ = fs::rename(format!("{}{ending}", path.display()), format!("{}{ending}", aside.display()));
-            }
-            if let Ok(store) = Self::open(path) {
-                return (store, Some(Problem::SetAside(aside)));
-            }
-        }
-        (Self::in_memory(), Some(Problem::NotKept(format!("{error:#}"))))
     }
 
     pub fn into_reader(self) -> Reader {
@@ -121,12 +122,13 @@ pub fn write_alone(root: &Root, write: Write) -> Result<()> {
 
 /// Removes what else holds history: the spool, and databases that were set aside.
 pub fn remove_leftovers(root: &Root) -> std::io::Result<()> {
+    root.mend()?;
     let data = fs::read_dir(root.data(""))?.flatten().map(|file| file.path());
     let aside =
         data.filter(|path| path.extension().is_some_and(|ending| ending.to_string_lossy().starts_with("damaged-")));
     aside
         .chain(fs::read_dir(root.data("spool"))?.flatten().map(|file| file.path()))
-        .try_for_each(|path| crate::files::remove(&path))
+        .try_for_each(|path| files::remove(&path))
 }
 
 /// An enum's name in JSON, which is also its name in the database.

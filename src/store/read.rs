@@ -11,7 +11,7 @@ use rusqlite::{Connection, OpenFlags, Params, Row, params};
 use super::write::QUARTER_HOUR;
 use super::{
     ACTIVE, Approval, Entry, Event, Gap, Health, Incident, IncidentState, MIGRATIONS, SMALL_CACHE, Session,
-    SessionState, Store, Write, decoded, name_of, version,
+    SessionState, Store, Write, damage, decoded, is_there, name_of, version,
 };
 use crate::analysis::{Advice, Mode, Trail, Usage};
 use crate::host::Host;
@@ -50,13 +50,14 @@ fn advice(row: &Row) -> rusqlite::Result<Option<Advice>> {
 impl Reader {
     /// A database that is not there yet reads as an empty one.
     pub fn open(path: &Path) -> Result<Self> {
-        if !path.exists() {
+        if !is_there(path)? {
             return Ok(Store::in_memory().into_reader());
         }
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         match connection
             .execute_batch(SMALL_CACHE)
             .and_then(|()| version(&connection))
+            .map_err(|error| damage::reported(path, error))
             .with_context(|| format!("cannot read {}", path.display()))?
         {
             0 => Ok(Store::in_memory().into_reader()),
@@ -91,8 +92,9 @@ impl Reader {
     }
 
     fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
-        let rows = self.0.prepare_cached(sql)?.query_map(values, read)?.collect::<rusqlite::Result<_>>();
-        rows.context("cannot read the database")
+        let rows = self.0.prepare_cached(sql).and_then(|mut query| query.query_map(values, read)?.collect());
+        rows.map_err(|error| damage::reported(Path::new(self.0.path().unwrap_or_default()), error))
+            .context("cannot read the database")
     }
 
     fn number(&self, sql: &str, values: impl Params) -> Result<u32> {
@@ -261,6 +263,12 @@ impl Reader {
     pub fn last_gap(&self) -> Result<Option<Gap>> {
         let read = |row: &Row| Ok(Gap { calls: row.get("calls")?, ended_at: optional_time(row, "ended_at")? });
         Ok(self.all("SELECT * FROM gaps ORDER BY rowid DESC LIMIT 1", [], read)?.pop())
+    }
+
+    /// The time that the last purge went by. Before any, that of the oldest incident.
+    pub fn last_purge(&self) -> Result<Option<Timestamp>> {
+        let sql = "SELECT coalesce((SELECT at FROM last_purge), (SELECT min(at) FROM incidents)) AS at";
+        Ok(self.all(sql, [], |row| optional_time(row, "at"))?.pop().flatten())
     }
 
     pub fn active_sessions(&self) -> Result<u32> {

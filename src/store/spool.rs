@@ -24,7 +24,8 @@ pub fn add(root: &Root, entry: &Entry) -> io::Result<()> {
     if paths(root).len() >= MAX_ENTRIES {
         return Err(io::ErrorKind::StorageFull.into());
     }
-    files::write_json(&root.data(&format!("spool/{}.json", new_id())), entry)
+    let write = || files::write_json(&root.data(&format!("spool/{}.json", new_id())), entry);
+    write().or_else(|_| root.mend().and_then(|()| write()))
 }
 
 /// One byte for each call that passed, so that the size of the gap is known and nothing else.

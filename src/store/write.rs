@@ -80,11 +80,11 @@ struct Change<'a>(&'a Connection);
 
 impl Store {
     /// Applies all of the writes or none.
-    pub fn commit(&mut self, writes: &[Write]) -> Result<()> {
+    pub fn commit<'a>(&mut self, writes: impl IntoIterator<Item = &'a Write> + Clone) -> Result<()> {
         let transaction = self.0.transaction()?;
-        writes.iter().try_for_each(|write| Change(&transaction).apply(write))?;
+        writes.clone().into_iter().try_for_each(|write| Change(&transaction).apply(write))?;
         transaction.commit()?;
-        if writes.iter().any(|write| matches!(write, Write::Clear)) {
+        if writes.into_iter().any(|write| matches!(write, Write::Clear)) {
             self.0.execute_batch("VACUUM")?;
             // The log still holds the old pages until no reader needs it.
             if self.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
@@ -143,6 +143,7 @@ impl Change<'_> {
             Write::MarkIncident { id, state } => self.run("UPDATE incidents SET state = ? WHERE id = ?", params![name_of(state), id]),
             Write::Purge { retention: Retention { events_days, incidents_days }, now } => {
                 let now = now.as_millisecond();
+                self.run("REPLACE INTO last_purge VALUES (1, ?)", [now])?;
                 self.purge(now - i64::from(*events_days) * DAY, now - i64::from(*incidents_days) * DAY)
             }
             Write::Clear => self.0.execute_batch(&format!(

@@ -1,22 +1,34 @@
-//! The thread that owns the database, so that no hook waits for the disk.
+//! The daemon's way to the thread that owns the database, so that no hook waits for the disk.
 
-use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
-use std::{iter, thread};
+use std::thread;
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{Notify, mpsc, oneshot, watch};
 
-use super::{Problem, Store, Write, is_damage};
+use super::worker::Worker;
+use super::{Problem, Write};
+use crate::files::Identity;
+use crate::root::Root;
 
-const BATCH_TIME: Duration = Duration::from_millis(100);
-/// With a disk that hangs, ordinary events beyond this many are dropped before memory runs out.
-const QUEUE: usize = 16_384;
+/// With a disk that hangs, writes beyond this many are dropped before memory runs out.
+pub(super) const QUEUE: usize = 16_384;
+/// The part of the queue that ordinary events leave free.
+const RESERVE: usize = 2048;
 
-enum Job {
+pub(super) enum Job {
     Write(Write),
-    Flush(oneshot::Sender<bool>),
+    Commit(Vec<Write>, oneshot::Sender<Result<(), String>>),
+    Check,
+    /// A check has found damage in this file.
+    Damaged(Identity),
+}
+
+/// What the thread tells the daemon.
+#[derive(Default)]
+pub(super) struct News {
+    pub problem: Mutex<Option<Problem>>,
+    pub reopened: Notify,
 }
 
 pub struct Writer {
@@ -24,32 +36,24 @@ pub struct Writer {
     jobs: mpsc::Sender<Job>,
     /// Ends the wait for a batch to fill.
     hurry: SyncSender<()>,
-    problem: Arc<Mutex<Option<Problem>>>,
-}
-
-struct Worker {
-    store: Store,
-    path: PathBuf,
-    problem: Arc<Mutex<Option<Problem>>>,
-    /// What was wrong at the start, which a later success does not undo.
-    lasting_problem: Option<Problem>,
+    news: Arc<News>,
 }
 
 impl Writer {
     /// `committed` ticks after each commit.
-    pub fn start(path: PathBuf, committed: watch::Sender<()>) -> Self {
-        let (store, lasting_problem) = Store::open_or_recover(&path);
-        let problem = Arc::new(Mutex::new(lasting_problem.clone()));
+    pub fn start(root: Root, committed: watch::Sender<()>) -> Self {
         let (jobs, queue) = mpsc::channel(QUEUE);
-        let worker = Worker { store, path, problem: Arc::clone(&problem), lasting_problem };
+        let news = Arc::default();
+        let worker = Worker::new(root, Arc::clone(&news), jobs.downgrade());
         let (hurry, hurried) = sync_channel(1);
         thread::spawn(move || worker.run(queue, &hurried, &committed));
-        Self { jobs, hurry, problem }
+        Self { jobs, hurry, news }
     }
 
     pub fn write(&self, write: Write) {
         let is_urgent = write.is_urgent();
-        if self.jobs.try_send(Job::Write(write)).is_err() {
+        let has_room = self.jobs.capacity() > RESERVE || write.matters();
+        if !has_room || self.jobs.try_send(Job::Write(write)).is_err() {
             tracing::warn!(code = "queue_full");
         }
         if is_urgent {
@@ -57,53 +61,36 @@ impl Writer {
         }
     }
 
-    /// Resolves once everything written so far has been committed, to whether that worked.
-    pub fn flush(&self) -> oneshot::Receiver<bool> {
-        let (done, flushed) = oneshot::channel();
-        let _ = self.jobs.try_send(Job::Flush(done));
+    /// Resolves once these writes and all before them have been committed, or to why they have not.
+    pub fn commit(&self, writes: Vec<Write>) -> impl Future<Output = Result<(), String>> + use<> {
+        let (done, outcome) = oneshot::channel();
+        let _ = self.jobs.try_send(Job::Commit(writes, done));
         let _ = self.hurry.try_send(());
-        flushed
+        async { outcome.await.unwrap_or_else(|_| Err("the disk is not answering".into())) }
+    }
+
+    pub async fn flush(&self) {
+        let _ = self.commit(Vec::new()).await;
+    }
+
+    /// Has the thread see that its file is still there, and try again whatever has failed.
+    pub fn nudge(&self) {
+        if self.jobs.capacity() == QUEUE {
+            drop(self.commit(Vec::new()));
+        }
+    }
+
+    /// Starts a search of the whole file for damage, beside the writes.
+    pub fn check(&self) {
+        let _ = self.jobs.try_send(Job::Check);
+    }
+
+    /// Resolves when the database is another than the daemon last read: a new one, or one that is usable at last.
+    pub async fn reopened(&self) {
+        self.news.reopened.notified().await;
     }
 
     pub fn problem(&self) -> Option<Problem> {
-        self.problem.lock().ok()?.clone()
-    }
-}
-
-impl Worker {
-    fn run(mut self, mut queue: mpsc::Receiver<Job>, hurried: &Receiver<()>, committed: &watch::Sender<()>) {
-        while let Some(first) = queue.blocking_recv() {
-            let _ = hurried.recv_timeout(BATCH_TIME);
-            let (mut writes, mut waiting) = (Vec::new(), Vec::new());
-            for job in [first].into_iter().chain(iter::from_fn(|| queue.try_recv().ok()).take(QUEUE)) {
-                match job {
-                    Job::Write(write) => writes.push(write),
-                    Job::Flush(done) => waiting.push(done),
-                }
-            }
-            let worked = writes.is_empty() || self.commit(&writes);
-            waiting.into_iter().for_each(|done| _ = done.send(worked));
-            if !writes.is_empty() {
-                committed.send_replace(());
-            }
-        }
-    }
-
-    fn commit(&mut self, writes: &[Write]) -> bool {
-        let mut result = self.store.commit(writes).map_err(anyhow::Error::from);
-        if let Some(damage) = result.as_ref().err().filter(|error| is_damage(error)) {
-            self.store = Store::in_memory();
-            (self.store, self.lasting_problem) = Store::recover(&self.path, damage);
-            result = self.store.commit(writes).map_err(anyhow::Error::from);
-        }
-        let failure = result.err().map(|error| Problem::NotKept(error.to_string()));
-        if failure.is_some() {
-            tracing::error!(code = "commit_failed", writes = writes.len());
-        }
-        let worked = failure.is_none();
-        if let Ok(mut problem) = self.problem.lock() {
-            *problem = failure.or_else(|| self.lasting_problem.clone());
-        }
-        worked
+        self.news.problem.lock().ok()?.clone()
     }
 }

@@ -115,3 +115,9 @@ CREATE TABLE usage (
     output_tokens INTEGER NOT NULL,
     cost_usd REAL NOT NULL
 ) STRICT;
+
+-- One row: the time that the last purge went by.
+CREATE TABLE last_purge (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    at INTEGER NOT NULL
+) STRICT;
