@@ -15,7 +15,18 @@ pub struct Root {
 
 fn root_of(program: &Path) -> Option<PathBuf> {
     let root = program.parent().filter(|bin| bin.ends_with("bin"))?.parent()?;
-    (root.ends_with(platform::ROOT_NAME) && root.join("run").is_dir()).then(|| root.to_owned())
+    let has = |folder: &&str| root.join(folder).is_dir();
+    (root.ends_with(platform::ROOT_NAME) && ["run", "backups"].iter().any(has)).then(|| root.to_owned())
+}
+
+fn make_folder(path: &Path, with_parents: bool) -> io::Result<()> {
+    let why = match DirBuilder::new().recursive(with_parents).mode(0o700).create(path) {
+        Err(_) if path.is_dir() => return Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => "something else is in its place".into(),
+        Err(error) => error.to_string(),
+        Ok(()) => return Ok(()),
+    };
+    Err(io::Error::other(format!("cannot create the folder {}: {why}", path.display())))
 }
 
 impl Root {
@@ -35,9 +46,14 @@ impl Root {
 
     pub fn create(&self) -> io::Result<()> {
         for folder in ["bin", "data/spool", "run", "backups"] {
-            DirBuilder::new().recursive(true).mode(0o700).create(self.path.join(folder))?;
+            make_folder(&self.path.join(folder), true)?;
         }
         fs::set_permissions(&self.path, fs::Permissions::from_mode(0o700))
+    }
+
+    /// Brings back working folders that were deleted, but never the root: that was an uninstall.
+    pub fn mend(&self) -> io::Result<()> {
+        ["data", "data/spool", "run"].iter().try_for_each(|folder| make_folder(&self.path.join(folder), false))
     }
 
     pub fn path(&self) -> &Path {
