@@ -1,4 +1,5 @@
-//! What the daemon does between events: the spool, retention, a check of the database, its own size, and a watch on the hosts' settings.
+//! What the daemon does between events: the spool, retention, a check of the database, its own size,
+//! and a watch on the hosts' settings.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -23,10 +24,17 @@ const LONGEST_ABSENCE: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// The start of the daemon's current day, by each clock.
 struct Purge {
     believed: Timestamp,
-    /// What the system's clock said, which is believed a day later if it still holds.
+    /// What the system's clock said, which is believed next time if it still holds.
     claimed: Timestamp,
     uptime: Duration,
     retention: Retention,
+}
+
+impl Purge {
+    /// A wrong clock is mostly put right in minutes, and a daemon may never run for a whole day.
+    fn length(&self) -> Duration {
+        if self.claimed.duration_since(self.believed).unsigned_abs() > DAY { DAY / 24 } else { DAY }
+    }
 }
 
 pub async fn run(daemon: Rc<Daemon>) {
@@ -83,7 +91,7 @@ impl Daemon {
         }
     }
 
-    /// Records age by the clock that never jumps, so a date set far ahead must last for a day to count.
+    /// Records age by the clock that never jumps, so a date set far ahead must last for an hour to count.
     fn purge_if_due(&self, last: &mut Option<Purge>) {
         let (retention, uptime, now) = (self.settings().0.retention.clone(), platform::uptime(), Timestamp::now());
         let day_from = |believed| Purge { believed, claimed: now, uptime, retention: retention.clone() };
@@ -95,7 +103,7 @@ impl Daemon {
                 }
                 Err(_) => return,
             },
-            Some(day) if uptime > day.uptime + DAY => day_from(now.min(day.claimed + (uptime - day.uptime))),
+            Some(day) if uptime > day.uptime + day.length() => day_from(now.min(day.claimed + (uptime - day.uptime))),
             Some(day) if day.retention != retention => Purge { retention: retention.clone(), ..day },
             unchanged => {
                 *last = unchanged;
