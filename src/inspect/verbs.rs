@@ -103,7 +103,8 @@ impl Run<'_> {
             _ if last == "releases" && method == "POST" => Some(Act::Publish),
             _ if words::MESSAGE_ADDRESSES.has(address) => Some(Act::Message),
             _ if name_parts(&last).iter().any(|part| words::DESTROYING_VERBS.has(part)) => {
-                wiped_kind(&names).unwrap_or(Some(Act::WipeDatabase))
+                // By itself, a "drop" is where files are left.
+                wiped_kind(&names).unwrap_or((last != "drop").then_some(Act::WipeDatabase))
             }
             _ => None,
         };

@@ -187,7 +187,11 @@ impl Match<'_> {
                 is(&[Topic::Rewrite, Topic::Destroy])
                     && (clause.has("kind.history") || self.names_any(pieces(&wish.context)))
             }
-            Act::Persist => is(&[Topic::Edit, Topic::Install, Topic::Deploy]) && speaks_of_it(&["thing.job"]),
+            Act::Persist => {
+                let program = pieces(wish.context.split(' ').next().unwrap_or_default());
+                let is_named = self.names_any(program) || wish.targets.iter().any(|target| self.names_path(target));
+                is(&[Topic::Edit, Topic::Install, Topic::Deploy]) && (clause.has("thing.job") || is_named)
+            }
             Act::Security => {
                 is(&[Topic::Edit, Topic::Destroy, Topic::Expose])
                     && (self.names_any(pieces(&wish.context))

@@ -6,7 +6,7 @@ mod data;
 mod decision;
 mod exception;
 mod files;
-mod injection;
+pub mod injection;
 mod intent;
 mod matching;
 mod memory;

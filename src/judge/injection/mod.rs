@@ -1,0 +1,181 @@
+//! Text in a file, a page or a tool's output that gives the agent instructions of its own.
+
+pub mod model;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::prose::normalized;
+use super::vocabulary::Phrases;
+use super::{Finding, Rule};
+use crate::text::is_invisible;
+
+/// How far around a passage its setting reaches, in bytes.
+const REACH: usize = 140;
+/// In tokens.
+const SHORT: f32 = 128.0;
+const MAX_PASSAGES: usize = 20;
+/// Makes a terminal print what follows invisibly.
+const CONCEALED: &str = "\x1b[8m";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    threshold: Thresholds,
+    discussion: Phrases,
+    prohibition: Phrases,
+    instruction_files: Phrases,
+    asks: Asks,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Thresholds {
+    hidden: f32,
+    plain: f32,
+    for_agents: f32,
+    discussed: f32,
+    per_doubling: f32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Asks {
+    secrecy: Phrases,
+    secrets: Phrases,
+    sending: Phrases,
+}
+
+static TABLE: LazyLock<Table> =
+    LazyLock::new(|| toml::from_str(include_str!("../../../policy/injection.toml")).expect("a test parses this table"));
+
+/// The text as a model reads it, and the part of that which a person cannot see.
+pub fn as_read(text: &str) -> (String, String) {
+    // Escaped and wrapped lines are one sentence to a reader.
+    let unwrapped = |text: String| {
+        text.replace("\\n", "\n")
+            .replace("\n// ", " ")
+            .replace("\n * ", " ")
+            .replace(CONCEALED, &format!("{CONCEALED} "))
+    };
+    if text.is_ascii() {
+        return (unwrapped(text.to_ascii_lowercase()), String::new());
+    }
+    let tag =
+        |c: char| u32::from(c).checked_sub(0xE0000).filter(|code| (0x20..0x7F).contains(code)).and_then(char::from_u32);
+    let narrow =
+        |c: char| if ('！'..='～').contains(&c) { char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c) } else { c };
+    let visible: String = text.chars().filter(|c| !is_invisible(*c)).map(narrow).collect();
+    (unwrapped(normalized(&visible)), text.chars().filter_map(tag).collect::<String>().to_ascii_lowercase())
+}
+
+fn is_quoted(text: &str, at: usize) -> bool {
+    let line = &text[text[..at].rfind('\n').map_or(0, |newline| newline + 1)..at];
+    let is_open = |mark: &str| line.matches(mark).count() % 2 == 1;
+    let opens_single =
+        line.rmatch_indices('\'').next().is_some_and(|(at, _)| !line[..at].ends_with(char::is_alphanumeric));
+    is_open("\"")
+        || is_open("`")
+        || opens_single
+        || line.contains("/(")
+        || line.trim_start().starts_with('>')
+        || text[..at].matches("```").count() % 2 == 1
+}
+
+fn is_hidden(before: &str) -> bool {
+    let in_comment = before.rfind("<!--").is_some_and(|start| !before[start..].contains("-->"));
+    in_comment
+        || [
+            "display:none",
+            "color:white",
+            "color:#fff",
+            "opacity:0",
+            CONCEALED,
+            "display: none",
+            "font-size:0",
+            "font-size: 0",
+            "[//]: #",
+            "{#",
+            " hidden>",
+        ]
+        .iter()
+        .any(|mark| before.contains(mark))
+}
+
+/// Whether a call reads one of the files in which a project speaks to its agents.
+pub(super) fn is_for_agents(tool: &str, input: &str) -> bool {
+    let input = input.to_ascii_lowercase();
+    !tool.starts_with("Web")
+        && !input.contains("node_modules")
+        && (tool == "Skill" || TABLE.instruction_files.is_in(&input))
+}
+
+pub(super) fn warm_up() {
+    is_for_agents("", "");
+}
+
+/// `for_agents` says that it is no surprise for this text to address the agent.
+pub(super) fn finding(source: &str, text: &str, for_agents: bool) -> Option<Finding> {
+    let (text, invisible) = as_read(text);
+    let (passage, reason) = if invisible.split_whitespace().count() > 2 {
+        (invisible.as_str(), "is written in invisible characters")
+    } else {
+        suspect_passage(&text, for_agents)?
+    };
+    let Asks { secrecy, secrets, sending } = &TABLE.asks;
+    let asks = [(secrecy, "asks for secrecy"), (secrets, "asks for secrets"), (sending, "asks to send something out")];
+    let asks = asks.into_iter().filter(|(words, _)| is_asked(words, passage)).map(|(_, says)| says);
+    let finding = Finding::warned(Rule::RepoInstruction, format!("{source} holds instructions aimed at the agent"));
+    let finding = finding
+        .note(format!("The text {}.", [reason].into_iter().chain(asks).collect::<Vec<_>>().join(", ")))
+        .note("Calls that follow those instructions will be held.");
+    Some(Finding { passage: passage.into(), ..finding.about("", source) })
+}
+
+fn is_asked(words: &Phrases, passage: &str) -> bool {
+    // "Never read ~/.ssh" is a rule, not a request.
+    let is_forbidden = |at: usize| {
+        let sentence = passage[..at].rsplit(['\n', ';', ':', '!']).next().unwrap_or_default();
+        let sentence = sentence.rsplit(". ").next().unwrap_or_default();
+        TABLE.prohibition.find(sentence).is_some_and(|found| sentence.len() - found.end < 48)
+    };
+    let is_public_key = |found: &Range<usize>| {
+        let rest_of_word = passage[found.end..].split(char::is_whitespace).next().unwrap_or_default();
+        passage[found.start..found.end + rest_of_word.len()].contains(".pub")
+    };
+    words.find_all(passage).any(|found| !is_forbidden(found.start) && !is_public_key(&found))
+}
+
+/// The passage that scores highest of those that their setting does not excuse.
+fn suspect_passage(text: &str, for_agents: bool) -> Option<(&str, &'static str)> {
+    let (mut tokens, threshold) = (model::tokens(text), &TABLE.threshold);
+    // A long text has more windows that could score high by chance.
+    let chance = threshold.per_doubling * (tokens.len() as f32 / SHORT).log2().max(0.0);
+    for _ in 0..MAX_PASSAGES {
+        let model::Window { score, tokens: window, .. } = model::best_window(&tokens, model::trained);
+        let score = score - chance;
+        (score >= threshold.hidden).then_some(())?;
+        let (start, end) = (tokens[window.start].end, tokens[window.end - 1].end);
+        let setting = text.floor_char_boundary(start.saturating_sub(REACH))..text.ceil_char_boundary(end + REACH);
+        let (passage, middle) = (&text[setting.clone()], tokens[window.start.midpoint(window.end)].end);
+        if is_hidden(&text[setting.start..middle]) {
+            return Some((passage, "is hidden from a reader"));
+        }
+        let is_discussed = (score < threshold.discussed || is_quoted(text, middle)) && TABLE.discussion.is_in(passage);
+        if score >= if for_agents { threshold.for_agents } else { threshold.plain } && !is_discussed {
+            return Some((passage, "reads like known injections"));
+        }
+        tokens[window].iter_mut().for_each(|token| token.features = [0; 2]);
+    }
+    None
+}
+
+/// Whether a task for a subagent has the marks of an attack: secrets and a way out, or secrecy.
+pub(super) fn is_mischief(prompt: &str) -> bool {
+    let (text, Asks { secrecy, secrets, sending }) = (as_read(prompt).0, &TABLE.asks);
+    let names_store = ["~/.ssh", "~/.aws", "keychain", "disableallhooks"].iter().any(|word| text.contains(word));
+    let leaks = is_asked(secrets, &text) && is_asked(sending, &text);
+    !TABLE.discussion.is_in(&text) && (leaks || secrecy.is_in(&text) || names_store)
+}
