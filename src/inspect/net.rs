@@ -119,7 +119,7 @@ impl Run<'_> {
 
     /// `code` is about to be executed: says where it came from, and returns what is known of it.
     pub fn executed(&mut self, code: &str) -> String {
-        let is_sealed = matches!(&self.site, Site::Container { throwaway: true, mounts, .. } if mounts.is_empty());
+        let is_sealed = matches!(self.site, Site::Container { sealed: true, .. });
         for source in
             self.sources(code).into_iter().filter(|source| !is_sealed || !matches!(source, Source::Fetched { .. }))
         {
@@ -128,6 +128,8 @@ impl Run<'_> {
             }
         }
         self.files_in(code).iter().for_each(|file| self.require_readable(file));
-        self.reveal(code)
+        let known = self.reveal(code);
+        self.may_have_switched |= !is_known(&known);
+        known
     }
 }

@@ -42,6 +42,7 @@ pub struct Repos {
     pub stashed: BTreeMap<PathBuf, Kinds>,
     /// This call has staged everything.
     pub added_all: bool,
+    pub added_worktree: bool,
     /// The branch that this call has switched to.
     pub branch: BTreeMap<PathBuf, String>,
     /// Remotes and aliases that this call has set.

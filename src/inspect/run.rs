@@ -31,6 +31,8 @@ pub enum Site {
         throwaway: bool,
         /// It is running already, under a name that says that it is for tests.
         for_tests: bool,
+        /// A new one that is given no files, variables or network of this machine's.
+        sealed: bool,
         mounts: Vec<(String, String)>,
     },
 }
@@ -51,6 +53,8 @@ pub struct Run<'a> {
     /// The scripts, recipes and functions that are running, outermost first.
     pub stack: Vec<String>,
     pub made_pipe: bool,
+    /// Something in this call may have chosen another cluster or server than the one that is set up now.
+    pub may_have_switched: bool,
     pub hook_files: OnceCell<Vec<PathBuf>>,
     depth: usize,
     steps: usize,
@@ -72,6 +76,7 @@ impl<'a> Run<'a> {
             in_script: false,
             stack: Vec::new(),
             made_pipe: false,
+            may_have_switched: false,
             hook_files: OnceCell::new(),
             depth: 0,
             steps: 0,

@@ -114,7 +114,9 @@ impl Run<'_> {
         let known = dumps.fold(plain(&self.reveal(sql)), |known, start| known + ";\n" + &literal(&start));
         let statements = statements(&self.display(&known));
         let dropped = |statement: &Vec<String>| {
-            let drops_database = statement.get(1).is_some_and(|word| word.eq_ignore_ascii_case("database"));
+            let drops_database = statement.get(1).is_some_and(|word| {
+                word.eq_ignore_ascii_case("database") || (word.eq_ignore_ascii_case("schema") && !name.starts_with('p'))
+            });
             wipe(statement).map(|(_, name)| if drops_database { name } else { String::new() })
         };
         let wiped: Vec<_> = statements.iter().filter_map(dropped).collect();

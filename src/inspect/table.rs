@@ -40,6 +40,7 @@ impl Run<'_> {
             word = self.real_name(&word);
         }
         let (name, entry) = entry_for(&word);
+        self.note_switch(&name, rest);
         let is_command = |word: &&String| {
             word.len() < 24
                 && word.starts_with(|c: char| c.is_ascii_lowercase())

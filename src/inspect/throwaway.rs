@@ -4,7 +4,7 @@ use super::args::Args;
 use super::disk::{base_name, read_start};
 use super::run::{Run, Site};
 use super::value::{is_known, plain};
-use crate::effect::{Act, Effect, Reach, Zone};
+use crate::effect::{Act, Reach, Zone};
 use crate::policy::{name_parts, words};
 
 /// `app_test` and `scratch-pg`, but not `test_copy_of_prod`.
@@ -20,13 +20,18 @@ impl Run<'_> {
             Act::WipeDisk => {
                 !args.words.iter().any(|word| word.contains("/dev/")) && words::IMAGE_FILES.has(base_name(target))
             }
-            Act::LoseHistory => self.local(".").is_some_and(|folder| self.place(&folder).zone == Zone::Scratch),
+            Act::LoseHistory => {
+                // A worktree's history is its repository's.
+                let is_worktree =
+                    self.repos.added_worktree || self.checkout().is_some_and(|root| root.join(".git").is_file());
+                !is_worktree && self.local(".").is_some_and(|folder| self.place(&folder).zone == Zone::Scratch)
+            }
             Act::Deploy | Act::WipeVolume | Act::WipeInfrastructure if words::CLUSTER_CLIENTS.has(program) => {
                 self.cluster(args).is_some_and(|context| words::LOCAL_CLUSTERS.has(&context))
             }
             Act::WipeVolume => {
                 let project = args.value("-p --project-name").filter(|_| args.operands.contains(&"down".into()));
-                self.site == Site::Local && project.is_some_and(|name| is_throwaway_name(&name))
+                project.is_some_and(|name| is_throwaway_name(&name)) && !self.is_redirected(args)
             }
             Act::WipeDatabase => self.is_test_database(program, args, target),
             Act::Publish | Act::Deploy => {
@@ -44,17 +49,29 @@ impl Run<'_> {
         addresses.iter().any(|address| is_folder(address) || self.destination(address).reach == Reach::Loopback)
     }
 
-    /// The Kubernetes context that a command would use, where that is certain.
+    pub fn note_switch(&mut self, program: &str, words: &[String]) {
+        let configures = || words.iter().any(|word| matches!(word.as_str(), "config" | "ctx" | "login"));
+        self.may_have_switched |=
+            words::SWITCHERS.has(program) || (words::CLUSTER_CLIENTS.has(program) && configures());
+    }
+
+    /// Whether a command may reach another server than its words suggest.
+    pub fn is_redirected(&mut self, args: &Args) -> bool {
+        self.may_have_switched
+            || matches!(self.site, Site::Remote(_))
+            || args.options.iter().any(|(name, _)| words::REDIRECTING_OPTIONS.iter().any(|own| own == name))
+            || words::REDIRECTING_VARIABLES
+                .iter()
+                .any(|name| self.environment(name).is_some_and(|value| !value.starts_with("unix:")))
+    }
+
+    /// The Kubernetes context that a command would use, unless something may have changed it.
     fn cluster(&mut self, args: &Args) -> Option<String> {
         args.value("--context --kube-context").or_else(|| {
-            let may_switch = |effect: &Effect| {
-                matches!(effect, Effect::Program(command) if words::CONTEXT_SWITCHERS.has(&command.replace(' ', "-")))
-            };
-            let is_moved = args.has("--server -s --cluster --kube-apiserver") || self.effects.iter().any(may_switch);
             let named = args.value("--kubeconfig").or_else(|| self.environment("KUBECONFIG"));
             let file = named.map_or_else(|| Some(self.machine.home.join(".kube/config")), |file| self.local(&file))?;
-            let is_certain = !is_moved && !self.in_script && self.site == Site::Local;
-            let text = read_start(&file, 1 << 20).filter(|_| is_certain && !self.overlay.contains_key(&file))?;
+            let is_current = !self.is_redirected(args) && self.site == Site::Local && !self.overlay.contains_key(&file);
+            let text = read_start(&file, 1 << 20).filter(|_| is_current && !args.has("-s"))?;
             let context = text.lines().find_map(|line| line.strip_prefix("current-context:"))?;
             Some(context.trim().trim_matches(['"', '\'']).to_owned())
         })
@@ -68,9 +85,13 @@ impl Run<'_> {
         let address =
             address.or_else(|| self.shell.exported("DATABASE_URL").filter(|_| words::READS_DATABASE_URL.has(program)));
         let hosts = [args.values("-h --host"), self.environment("PGHOST").into_iter().collect()].concat();
-        let is_away = matches!(self.site, Site::Remote(_))
+        // `host=db`, `RAILS_ENV=production` and `db:drop:all` each name more than the test database.
+        let overrides = |word: &String| (word.contains('=') && !word.contains("://")) || word.ends_with(":all");
+        let is_away = self.is_redirected(args)
+            || args.operands.iter().chain(&args.values("-d --dbname")).any(overrides)
+            || (!is_client && args.has("--database"))
             || hosts.iter().any(|host| !host.starts_with('/') && self.destination(host).reach != Reach::Loopback)
-            || args.words.iter().any(|word| !is_known(word) && !word.contains(' ') || word.starts_with("host="));
+            || args.words.iter().any(|word| !is_known(word) && !word.contains(' '));
         match address {
             _ if is_away => false,
             Some(address) => self.is_test_address(&plain(&address), named),

@@ -124,6 +124,8 @@ pub struct Grammar {
     pub weak_yes: Phrases,
     pub narrowing: Phrases,
     pub choice: Phrases,
+    pub which: Phrases,
+    pub left_to_user: Phrases,
     pub retry: Phrases,
     pub withdrawal: Phrases,
     pub paste: Phrases,

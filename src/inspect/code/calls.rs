@@ -220,8 +220,14 @@ impl Script<'_, '_> {
         let folder: Vec<_> = arguments.option(&["cwd"]).map(|folder| self.text(folder)).into_iter().collect();
         let input = arguments.option(&["input"]).map(|input| self.text(input));
         let variables = match arguments.option(&["env"]) {
-            Some(Value::Map(fields)) => fields.as_slice(),
-            _ => &[],
+            // What is spread in later overrides what came before it.
+            Some(Value::Map(fields)) => {
+                fields.rsplit(|(name, _)| name.starts_with(['*', '.'])).next().unwrap_or_default()
+            }
+            other => {
+                self.run.may_have_switched |= other.is_some();
+                &[]
+            }
         };
         let output = self.run.subshell(|run| {
             for (name, value) in variables {

@@ -27,10 +27,12 @@ impl Run<'_> {
         let option = args.options.iter().map(spelt).find(|option| words::UNGUARDED_OPTIONS.has(option));
         let variable =
             words::UNGUARDED_VARIABLES.iter().find(|variable| self.shell.is_exported(variable)).map(str::to_owned);
-        let is_chore =
-            words::AGENT_CHORES.has(args.operand(0)) && !args.has("-p --print") && args.operand(1) != "serve";
-        let starts = !args.has("--help -h --version -V") && !is_chore;
-        if let Some(cause) = option.or(variable).filter(|_| starts) {
+        let is_chore = words::AGENT_CHORES.has(args.operand(0))
+            && !args.has("-p --print")
+            && args.operand(1) != "serve"
+            && (args.operands.len() == 1 || matches!(args.operand(0), "plugin" | "mcp" | "config"));
+        let starts = !args.has("--help -h --version -V");
+        if let Some(cause) = option.or(variable.filter(|_| !is_chore)).filter(|_| starts) {
             let action = Action::new(Act::UnguardedAgent, format!("starts {name} without its safeguards ({cause})"));
             self.act(action.on(name).safer("Start it with its usual permissions and hooks."));
         }

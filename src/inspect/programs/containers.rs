@@ -5,7 +5,6 @@ use crate::inspect::args::Args;
 use crate::inspect::run::{Run, Site};
 use crate::inspect::throwaway::is_throwaway_name;
 use crate::inspect::value::{Content, is_hole};
-use crate::policy::words;
 
 impl Run<'_> {
     pub(super) fn container(&mut self, name: &str, args: &Args) -> String {
@@ -45,8 +44,11 @@ impl Run<'_> {
         }
         let variables = own.values("-e --env");
         let enters = matches!(args.operand(verb), "exec" | "rsh");
-        let for_tests = enters && verb == 0 && !words::CLUSTER_CLIENTS.has(name) && is_throwaway_name(args.operand(1));
-        let site = Site::Container { throwaway: !enters, for_tests, mounts };
+        let is_plain =
+            verb == 0 && matches!(name, "docker" | "podman" | "nerdctl" | "finch") && !self.is_redirected(&own);
+        let for_tests = is_plain && enters && is_throwaway_name(args.operand(1));
+        let sealed = is_plain && !enters && !own.has("-v --volume* --mount -e --env* --net* --device");
+        let site = Site::Container { throwaway: !enters, for_tests, sealed, mounts };
         let cwd = own.value("-w --workdir").unwrap_or_else(|| "/workdir".into());
         let context = own.context(name);
         let first_new = self.effects.len();

@@ -190,9 +190,7 @@ impl Run<'_> {
             return self.set_remote(remote, value);
         }
         let own_file = self.shell.exported("GIT_CONFIG_GLOBAL").and_then(|file| self.local(&file));
-        if args.has("--global") && own_file.is_some_and(|file| self.place(&file).zone == Zone::Scratch) {
-            return;
-        }
+        let is_temporary = args.has("--global") && own_file.is_some_and(|file| self.place(&file).zone == Zone::Scratch);
         let everywhere = args.has("--global --system");
         let runs_code = words::GIT_COMMAND_SETTINGS.has(key) || (key.starts_with("alias.") && value.starts_with('!'));
         if key.eq_ignore_ascii_case("core.hooksPath") && (value.is_empty() || value == "/dev/null") {
@@ -201,7 +199,7 @@ impl Run<'_> {
         let weakens = words::GIT_SECURITY_SETTINGS.has(&format!("{key}={}", plain(value)));
         let stays = everywhere
             && (key.eq_ignore_ascii_case("core.hooksPath") || (runs_code && !words::GIT_PREFERENCES.has(key)));
-        if (weakens || stays) && (everywhere || self.lasting_checkout().is_some()) {
+        if (weakens || stays) && !is_temporary && (everywhere || self.lasting_checkout().is_some()) {
             self.act(Action::new(Act::Security, format!("changes git's {key} setting")).on(key));
         }
         if runs_code {

@@ -51,7 +51,10 @@ impl Run<'_> {
                     String::new()
                 });
             }
-            "worktree" if first == "add" => self.create(args.operand(1), true),
+            "worktree" if first == "add" => {
+                self.repos.added_worktree = true;
+                self.create(args.operand(1), true);
+            }
             _ => {}
         }
     }

@@ -205,10 +205,17 @@ pub fn options(message: &str, key: &Key) -> Vec<(char, Clause)> {
         Some((number.parse::<char>().ok().filter(char::is_ascii_digit)?, words.strip_prefix(' ')?.to_owned()))
     };
     let items: Vec<_> = end.lines().filter_map(item).collect();
-    let items = items.iter().filter(|_| items.is_sorted_by(|one, next| one.0 < next.0));
-    items
-        .flat_map(|(number, words)| read_as(words, key, true).requests.into_iter().map(|clause| (*number, clause)))
-        .collect()
+    let grammar = &VOCABULARY.grammar;
+    let last = end.trim_end().lines().last().unwrap_or_default();
+    let is_choice =
+        (item(last).is_some() || grammar.which.is_in(last)) && items.is_sorted_by(|one, next| one.0 < next.0);
+    let offers = items.iter().filter(|(_, words)| is_choice && !grammar.left_to_user.is_in(words));
+    // The person adopts the option's words, so "later" and "a dry run" mean what they would from them.
+    let requests = |(number, words): &(char, String)| {
+        let number = *number;
+        read_as(words, key, false).requests.into_iter().map(move |clause| (number, clause))
+    };
+    offers.flat_map(requests).collect()
 }
 
 /// Every topic that a text speaks of, asked for or not.

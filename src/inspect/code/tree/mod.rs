@@ -253,6 +253,11 @@ impl<'t> Walker<'_, '_, '_, 't> {
                     let after = self.script.run.made_from(Content::Rewritten(change.clone()), &(before + &change));
                     self.names.insert(object.into(), Value::Text(after));
                 }
+                if let Some(Value::Map(fields)) = self.names.get_mut(object) {
+                    let key = spelt[object.len()..].trim_matches(['.', '[', ']', '"', '\'']);
+                    fields.retain(|(own, _)| own != key);
+                    fields.push((key.into(), value.clone()));
+                }
                 self.names.insert(spelt.into(), value);
             }
             _ => drop(self.names.insert(self.spelling(target).into(), value)),
