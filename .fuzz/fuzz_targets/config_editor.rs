@@ -12,5 +12,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(installed) = with_entries(text, &entries) else { return };
     assert_eq!(with_entries(&installed, &entries).unwrap(), installed);
     let restored = without_entries(&installed, Some(text)).unwrap();
-    assert!(text.contains("tracerook") || restored.as_deref() == Some(text));
+    let had_none = without_entries(text, Some(text)).unwrap().as_deref() == Some(text);
+    assert!(!had_none || restored.as_deref() == Some(text));
 });
