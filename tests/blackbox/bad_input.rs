@@ -244,3 +244,12 @@ fn a_folder_that_holds_its_own_copies_and_a_variable_of_many_branches_pass() {
         assert_eq!(world.check(command)["outcome"], "allow", "{command:.40}");
     }
 }
+
+#[test]
+fn a_here_document_with_an_empty_end_tag_ends() {
+    let world = World::new();
+    for command in ["cat <<'' ", "cat <<\"\" \\", "echo $(cat <<  <<< a"] {
+        let verdict = world.check(command);
+        assert!(!verdict["evidence"].to_string().contains("took too long"), "{command}: {verdict}");
+    }
+}

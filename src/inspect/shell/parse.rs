@@ -61,6 +61,8 @@ pub fn script(code: &str) -> Result<Program, &'static str> {
         return Err(TOO_DEEP);
     }
     let tokenize = |code: &str| {
+        // With an empty end tag, it never returns from input that stops on the line of the `<<`.
+        let code = &format!("{code}\n\n");
         caught(|| brush_parser::uncached_tokenize_str(code, &TokenizerOptions::default()))?.map_err(|_| INVALID)
     };
     let mut tokens = tokenize(code).or_else(|_| tokenize(&with_document_ended(code)))?;
