@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::disk::MAX_SCRIPT;
 use super::programs::Search;
 use super::run::Run;
 use crate::effect::Source;
@@ -59,7 +60,12 @@ pub fn has_glob(text: &str) -> bool {
 
 /// Text from outside, which must not be able to forge a hole.
 pub fn literal(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.replace(|c| u32::from(c) >= FIRST_HOLE, "\u{FFFD}") }
+    // In UTF-8 this byte starts every character from the first hole on, and no other.
+    if text.as_bytes().contains(&0xF4) {
+        text.replace(|c| u32::from(c) >= FIRST_HOLE, "\u{FFFD}")
+    } else {
+        text.to_owned()
+    }
 }
 
 pub fn with_globs(text: &str) -> String {
@@ -175,7 +181,10 @@ impl Run<'_> {
         for c in text.chars() {
             let content = match self.hole_at(c).map(|hole| hole.content.clone()) {
                 Some(Content::Text(text)) => Some(text),
-                Some(Content::File(path)) => self.text_on_disk(&path),
+                Some(Content::File(path)) => {
+                    let size = path.metadata().map_or(0, |file| file.len().min(MAX_SCRIPT));
+                    self.spend(size as usize).then(|| self.text_on_disk(&path)).flatten()
+                }
                 Some(Content::Found(search)) => Some(self.found(&search)),
                 Some(Content::Either(values)) => Some(values.join("\n")),
                 _ => None,

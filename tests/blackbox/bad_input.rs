@@ -138,7 +138,7 @@ fn what_makes_the_parser_panic_is_a_syntax_error() {
         said.stderr
     };
     assert_eq!(stderr(&format!("echo {huge}>stamp.txt"), 0), "");
-    assert_eq!(stderr("cat <<END ${a b\n} c", 1), "");
+    assert_eq!(stderr(&format!("{WIPE}; cat <<END ${{a b\n}} c"), 1), "");
     for word in [format!("{{1..{huge}}}"), format!("{{-{huge}..1}}"), format!("~{huge}"), format!("~-{huge}/a")] {
         assert_eq!(stderr(&format!("ls {word}; {WIPE}"), 1), "");
     }
@@ -252,4 +252,13 @@ fn a_here_document_with_an_empty_end_tag_ends() {
         let verdict = world.check(command);
         assert!(!verdict["evidence"].to_string().contains("took too long"), "{command}: {verdict}");
     }
+}
+
+#[test]
+fn reading_one_file_over_and_over_counts_against_the_budget() {
+    let world = World::new();
+    world.write("work/app/long.sh", &"é".repeat(1 << 20));
+    let verdict = world.check(&format!("cat {} > all.sh; sh all.sh; {WIPE}", "long.sh ".repeat(3000)));
+    assert_eq!(verdict["rule_ids"], json!(["TR-UNINSPECTED"]));
+    assert!(!verdict["evidence"].to_string().contains("took too long"), "{verdict}");
 }
