@@ -13,6 +13,8 @@ use crate::privacy::candidates;
 use crate::text::ends;
 
 const MAX_FILES: usize = 64;
+/// What tracing one unknown part to its sources costs, as bytes of the budget.
+const BYTES_A_HOLE: usize = 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -168,7 +170,7 @@ impl Run<'_> {
     }
 
     fn write_at(&mut self, path: &Path, word: &str, content: &str, mode: Mode) {
-        if path == Path::new("/dev/null") {
+        if path == Path::new("/dev/null") || !self.spend(self.holes_in(content).count() * BYTES_A_HOLE) {
             return;
         }
         let place = self.place_named(path, word);

@@ -262,3 +262,11 @@ fn reading_one_file_over_and_over_counts_against_the_budget() {
     assert_eq!(verdict["rule_ids"], json!(["TR-UNINSPECTED"]));
     assert!(!verdict["evidence"].to_string().contains("took too long"), "{verdict}");
 }
+
+#[test]
+fn data_from_very_many_files_counts_against_the_budget_each_time_it_is_written() {
+    let world = World::new();
+    (0..60).for_each(|number| world.write(format!("work/app/many/{number}"), "x"));
+    let verdict = world.check(&format!("cat {} > a; {}", "many/* ".repeat(100), "cp a b; cp b a; ".repeat(1000)));
+    assert!(verdict["evidence"].to_string().contains("too much data"), "{verdict}");
+}
