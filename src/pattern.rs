@@ -1,4 +1,4 @@
-//! Regular expressions that cost no memory while nobody uses them. There are about 170.
+//! Regular expressions that cost no memory while nobody uses them.
 //!
 //! They match bytes, so `\w`, `\b` and `(?i)` are ASCII and `.{0,9}` counts bytes: a Unicode class
 //! makes an automaton several times larger.

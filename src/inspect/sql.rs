@@ -126,20 +126,23 @@ impl Run<'_> {
             .flatten()
             .any(|word| word == "\\" || word.eq_ignore_ascii_case("use") || (word == "." && !name.starts_with('p')));
         if wiped.is_empty() || strays || !wiped.iter().all(|database| self.is_test_database(name, args, database)) {
-            self.sql(&known, &args.context(name));
+            self.execute_statements(&statements, &args.context(name));
         }
     }
 
     pub fn sql(&mut self, sql: &str, context: &str) {
         let sql = plain(&self.reveal(sql));
+        self.execute_statements(&statements(&self.display(&sql)), context);
+    }
+
+    fn execute_statements(&mut self, statements: &[Vec<String>], context: &str) {
         let mut made: Vec<String> = Vec::new();
-        let statements = statements(&self.display(&sql));
         let is =
             |statement: &[String], word: &str| statement.first().is_some_and(|first| first.eq_ignore_ascii_case(word));
         if statements.iter().any(|statement| is(statement, "ROLLBACK")) && !statements.iter().any(|s| is(s, "COMMIT")) {
             return;
         }
-        for statement in &statements {
+        for statement in statements {
             if is(statement, "CREATE") && !statement.iter().any(|word| word.eq_ignore_ascii_case("EXISTS")) {
                 made.extend(statement.iter().take_while(|word| *word != "(").take(4).last().cloned());
             }
